@@ -1,0 +1,25 @@
+<assembly xmlns="http://maven.apache.org/ASSEMBLY/2.2.0">
+  <id>plugin</id>
+  <baseDirectory>${archive.name}</baseDirectory>
+  <files>
+    <file>
+      <source>manifest.json</source>
+      <filtered>true</filtered>
+    </file>
+    <file>
+      <source>${root}/LICENSE</source>
+      <outputDirectory>doc</outputDirectory>
+    </file>
+  </files>
+  <fileSets>
+    <fileSet>
+      <directory>${root}/docs</directory>
+      <outputDirectory>doc</outputDirectory>
+    </fileSet>
+  </fileSets>
+  <dependencySets>
+    <dependencySet>
+      <outputDirectory>lib</outputDirectory>
+    </dependencySet>
+  </dependencySets>
+</assembly>

@@ -1,0 +1,23 @@
+package dev.weir.rows;
+
+/** The names of the headers that travel with a row. */
+public final class RowHeaders {
+  /** Identity at the origin, the same on every redelivery. */
+  public static final String ID = "weir.id";
+
+  /** The {@link Op} of a change row. */
+  public static final String OP = "weir.op";
+
+  /** {@code database.table} of a change row. */
+  public static final String TABLE = "weir.table";
+
+  /** The row's column list, where events carry their own types and the stream declares none. */
+  public static final String SCHEMA = "weir.schema";
+
+  private RowHeaders() {}
+
+  /** What stands in for the {@link #ID} of a record that has none. */
+  public static String idOf(String topic, int partition, long offset) {
+    return "kafka:" + topic + ":" + partition + ":" + offset;
+  }
+}

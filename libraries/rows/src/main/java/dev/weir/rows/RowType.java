@@ -1,0 +1,79 @@
+package dev.weir.rows;
+
+import static java.util.stream.Collectors.joining;
+
+import java.util.Collection;
+import java.util.HashSet;
+import java.util.List;
+import java.util.OptionalInt;
+import java.util.Set;
+import java.util.stream.IntStream;
+
+/** A list of columns with distinct names: a stream's schema, or the type of a nested row. */
+public record RowType(List<Column> columns) implements ColumnType {
+  public RowType {
+    columns = List.copyOf(columns);
+    Set<String> names = new HashSet<>();
+    for (Column column : columns) {
+      if (!names.add(column.name())) {
+        throw new IllegalArgumentException(
+            "there are two columns named " + Column.quote(column.name()));
+      }
+    }
+  }
+
+  /** Reads a SQL column list, such as {@code id bigint not null, name string}. */
+  public static RowType parse(String columnList) {
+    return SchemaParser.columnList(columnList);
+  }
+
+  public int size() {
+    return columns.size();
+  }
+
+  public Column column(int position) {
+    return columns.get(position);
+  }
+
+  public List<String> names() {
+    return columns.stream().map(Column::name).toList();
+  }
+
+  /**
+   * The position of the column of exactly this name or, failing that, the only one but for case.
+   */
+  public OptionalInt find(String name) {
+    int exact = names().indexOf(name);
+    if (exact >= 0) {
+      return OptionalInt.of(exact);
+    }
+    int[] similar =
+        IntStream.range(0, size()).filter(i -> column(i).name().equalsIgnoreCase(name)).toArray();
+    return similar.length == 1 ? OptionalInt.of(similar[0]) : OptionalInt.empty();
+  }
+
+  /** As {@link #find}, but a name that is missing is an error that lists the columns. */
+  public int positionOf(String name) {
+    return find(name)
+        .orElseThrow(
+            () ->
+                new IllegalArgumentException(
+                    "there is no column %s; the columns are %s"
+                        .formatted(Column.quote(name), String.join(", ", names()))));
+  }
+
+  /** The named columns, in the order given. */
+  public RowType project(Collection<String> names) {
+    return new RowType(names.stream().map(name -> column(positionOf(name))).toList());
+  }
+
+  /** The schema as {@link #parse} reads it. */
+  public String columnList() {
+    return columns.stream().map(Column::toString).collect(joining(", "));
+  }
+
+  @Override
+  public String toString() {
+    return "row<" + columnList() + ">";
+  }
+}

@@ -1,0 +1,40 @@
+package dev.weir.rows;
+
+/**
+ * A message or value that cannot be read exactly. It is the input's fault, and the only fault that
+ * {@code ignore.parse.errors} may set aside.
+ */
+public final class UnreadableException extends RuntimeException {
+  private static final int QUOTED_LENGTH = 60;
+
+  private final String path;
+  private final String reason;
+
+  public UnreadableException(String reason) {
+    this("", reason);
+  }
+
+  private UnreadableException(String path, String reason) {
+    super(path.isEmpty() ? reason : "field " + quote(path) + ": " + reason, null, false, false);
+    this.path = path;
+    this.reason = reason;
+  }
+
+  /** Says that {@code text} is not of {@code type}. The advice starts with its own separator. */
+  public static UnreadableException notA(ColumnType type, String text, String advice) {
+    String article = "aeiou".indexOf(type.toString().charAt(0)) >= 0 ? "an " : "a ";
+    return new UnreadableException(quote(text) + " is not " + article + type + advice);
+  }
+
+  /** Users' text for a message: short, on one line, and with no control character left raw. */
+  public static String quote(String text) {
+    String shown = text.length() > QUOTED_LENGTH ? text.substring(0, QUOTED_LENGTH) + "..." : text;
+    return Json.text(shown);
+  }
+
+  /** The same fault, seen from the field or the element {@code [i]} that holds it. */
+  public UnreadableException within(String step) {
+    return new UnreadableException(
+        step + (path.isEmpty() || path.startsWith("[") ? "" : ".") + path, reason);
+  }
+}

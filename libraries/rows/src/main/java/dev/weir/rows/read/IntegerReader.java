@@ -1,0 +1,65 @@
+package dev.weir.rows.read;
+
+import com.fasterxml.jackson.core.JsonParser;
+import com.fasterxml.jackson.core.JsonToken;
+import dev.weir.rows.ColumnType.Plain;
+import dev.weir.rows.Json;
+import dev.weir.rows.UnreadableException;
+import java.io.IOException;
+import java.math.BigDecimal;
+import org.jspecify.annotations.Nullable;
+
+/** Reads the four integer types, all as {@code Long}. */
+final class IntegerReader implements ValueReader {
+  private final Plain type;
+  private final long max;
+
+  IntegerReader(Plain type) {
+    this.type = type;
+    this.max =
+        switch (type) {
+          case TINYINT -> Byte.MAX_VALUE;
+          case SMALLINT -> Short.MAX_VALUE;
+          case INT -> Integer.MAX_VALUE;
+          default -> Long.MAX_VALUE;
+        };
+  }
+
+  @Override
+  public @Nullable Object read(JsonParser parser) throws IOException {
+    if (parser.currentToken() == JsonToken.VALUE_NUMBER_INT && parser.getTextLength() < 19) {
+      return inRange(parser.getLongValue());
+    }
+    return parse(Json.textAt(parser));
+  }
+
+  @Override
+  public @Nullable Object parse(String text) {
+    if (text.isBlank()) {
+      return null;
+    }
+    BigDecimal number = Numbers.parse(text.strip(), type);
+    if (number.scale() > 0 && number.stripTrailingZeros().scale() > 0) {
+      throw UnreadableException.notA(type, text, "; declare it decimal or double");
+    }
+    try {
+      return inRange(number.longValueExact());
+    } catch (ArithmeticException e) {
+      throw outOfRange(text);
+    }
+  }
+
+  private Long inRange(long number) {
+    if (number > max || number < -max - 1) {
+      throw outOfRange(Long.toString(number));
+    }
+    return number;
+  }
+
+  private UnreadableException outOfRange(String text) {
+    return UnreadableException.notA(
+        type,
+        text,
+        ": it is out of range; declare it " + (type == Plain.BIGINT ? "decimal" : "bigint"));
+  }
+}

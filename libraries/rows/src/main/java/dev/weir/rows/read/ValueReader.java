@@ -1,0 +1,23 @@
+package dev.weir.rows.read;
+
+import com.fasterxml.jackson.core.JsonParser;
+import com.fasterxml.jackson.core.JsonToken;
+import dev.weir.rows.Json;
+import java.io.IOException;
+import org.jspecify.annotations.Nullable;
+
+/** Reads the values of one type. A value that does not fit is an {@code UnreadableException}. */
+public interface ValueReader {
+  /** Reads a value that is spelled as text. */
+  @Nullable Object parse(String text);
+
+  /** Reads the value at the parser, which is not JSON's null, and stays on its last token. */
+  default @Nullable Object read(JsonParser parser) throws IOException {
+    return parse(Json.textAt(parser));
+  }
+
+  /** As {@link #read}, for a value that may be JSON's null. */
+  default @Nullable Object readNullable(JsonParser parser) throws IOException {
+    return parser.currentToken() == JsonToken.VALUE_NULL ? null : read(parser);
+  }
+}
