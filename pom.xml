@@ -18,6 +18,7 @@
   <modules>
     <module>libraries/options</module>
     <module>libraries/rows</module>
+    <module>libraries/expressions</module>
   </modules>
 
   <properties>

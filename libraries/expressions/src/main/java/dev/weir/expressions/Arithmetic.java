@@ -1,0 +1,115 @@
+package dev.weir.expressions;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.weir.rows.ColumnType;
+import dev.weir.rows.ColumnType.Decimal;
+import dev.weir.rows.ColumnType.Plain;
+import dev.weir.rows.UnreadableException;
+import java.math.BigDecimal;
+import java.math.RoundingMode;
+import java.util.List;
+
+/** The five operators. Integers and decimals are exact; dividing by zero gives null. */
+enum Arithmetic {
+  ADD("+"),
+  SUBTRACT("-"),
+  MULTIPLY("*"),
+  DIVIDE("/"),
+  REMAINDER("%");
+
+  private static final int LEAST_QUOTIENT_SCALE = 6;
+
+  private final String symbol;
+
+  Arithmetic(String symbol) {
+    this.symbol = symbol;
+  }
+
+  Expression of(Expression left, Expression right) {
+    ColumnType a = requireNonNullElse(left.type(), Plain.BIGINT);
+    ColumnType b = requireNonNullElse(right.type(), Plain.BIGINT);
+    if (!a.isNumber() || !b.isNumber()) {
+      throw new IllegalArgumentException("%s needs numbers, not %s and %s".formatted(symbol, a, b));
+    } else if (a.isFloating() || b.isFloating()) {
+      return Expression.strict(
+          List.of(Types.cast(left, Plain.DOUBLE), Types.cast(right, Plain.DOUBLE)),
+          Plain.DOUBLE,
+          values ->
+              byZero((Double) values[1] == 0)
+                  ? null
+                  : (Object) floating((Double) values[0], (Double) values[1]));
+    } else if (a.isInteger() && b.isInteger()) {
+      return Expression.strict(
+          List.of(left, right),
+          Plain.BIGINT,
+          values ->
+              byZero((Long) values[1] == 0)
+                  ? null
+                  : (Object) whole((Long) values[0], (Long) values[1]));
+    }
+    Decimal type = decimalType(a, b);
+    return Expression.strict(
+        List.of(left, right),
+        type,
+        values -> {
+          BigDecimal y = Types.decimalOf(values[1]);
+          return byZero(y.signum() == 0)
+              ? null
+              : exact(Types.decimalOf(values[0]), y, type.scale());
+        });
+  }
+
+  private boolean byZero(boolean rightIsZero) {
+    return rightIsZero && (this == DIVIDE || this == REMAINDER);
+  }
+
+  private double floating(double x, double y) {
+    return switch (this) {
+      case ADD -> x + y;
+      case SUBTRACT -> x - y;
+      case MULTIPLY -> x * y;
+      case DIVIDE -> x / y;
+      case REMAINDER -> x % y;
+    };
+  }
+
+  private long whole(long x, long y) {
+    try {
+      return switch (this) {
+        case ADD -> Math.addExact(x, y);
+        case SUBTRACT -> Math.subtractExact(x, y);
+        case MULTIPLY -> Math.multiplyExact(x, y);
+        case DIVIDE -> y == -1 ? Math.negateExact(x) : x / y;
+        case REMAINDER -> x % y;
+      };
+    } catch (ArithmeticException e) {
+      throw new UnreadableException(
+          "%d %s %d overflows a bigint; cast to decimal first".formatted(x, symbol, y));
+    }
+  }
+
+  private BigDecimal exact(BigDecimal x, BigDecimal y, int scale) {
+    return switch (this) {
+      case ADD -> x.add(y);
+      case SUBTRACT -> x.subtract(y);
+      case MULTIPLY -> x.multiply(y);
+      case DIVIDE -> x.divide(y, scale, RoundingMode.HALF_UP);
+      case REMAINDER -> x.remainder(y).setScale(scale, RoundingMode.UNNECESSARY);
+    };
+  }
+
+  /** A type that is wide enough for every result. */
+  private Decimal decimalType(ColumnType a, ColumnType b) {
+    int scaleA = Types.exact(a).scale();
+    int scaleB = Types.exact(b).scale();
+    return switch (this) {
+      case ADD, SUBTRACT, REMAINDER ->
+          Types.decimal(
+              Math.max(Types.wholeDigits(a), Types.wholeDigits(b)) + 1, Math.max(scaleA, scaleB));
+      case MULTIPLY -> Types.decimal(Types.wholeDigits(a) + Types.wholeDigits(b), scaleA + scaleB);
+      case DIVIDE ->
+          Types.decimal(Types.wholeDigits(a) + scaleB + 1, Math.max(LEAST_QUOTIENT_SCALE, scaleA));
+    };
+  }
+}
