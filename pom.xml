@@ -19,6 +19,7 @@
     <module>libraries/options</module>
     <module>libraries/rows</module>
     <module>libraries/expressions</module>
+    <module>converters</module>
   </modules>
 
   <properties>

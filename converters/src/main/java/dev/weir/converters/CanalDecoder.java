@@ -1,0 +1,143 @@
+package dev.weir.converters;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.weir.rows.Column;
+import dev.weir.rows.RowType;
+import dev.weir.rows.UnreadableException;
+import dev.weir.rows.read.ValueReader;
+import dev.weir.rows.read.ValueReaders;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.Optional;
+import java.util.Set;
+
+/** The {@code canal_json} format: Canal's flat messages. */
+final class CanalDecoder implements Decoder {
+  /** Canal's event types that change no row. */
+  private static final Set<String> NO_ROWS =
+      Set.of(
+          "CREATE",
+          "ALTER",
+          "ERASE",
+          "DROP",
+          "RENAME",
+          "CINDEX",
+          "DINDEX",
+          "QUERY",
+          "DDL",
+          "GTID",
+          "XACOMMIT",
+          "XAROLLBACK",
+          "MHEARTBEAT");
+
+  private static final Set<String> WITH_ROWS = Set.of("INSERT", "INIT", "UPDATE", "DELETE");
+
+  private final Optional<RowType> schema;
+  private final List<String> keyFields;
+  private final ValueReaders readers;
+  private final Changes changes;
+  private final PlanCache plans = new PlanCache();
+
+  CanalDecoder(FormatConfig config) {
+    schema = config.schema();
+    keyFields = config.keyFields();
+    readers = new ValueReaders(config.rules());
+    changes = new Changes(config);
+  }
+
+  @Override
+  public List<Row> decode(byte[] message) {
+    List<Row> rows = new ArrayList<>();
+    JsonSpan.events(message).forEach(event -> decode(event, rows));
+    return rows;
+  }
+
+  private void decode(JsonSpan.Fields event, List<Row> rows) {
+    String type = requireNonNullElse(event.get("type").text(), "").toUpperCase(Locale.ROOT);
+    Changes.Table table =
+        new Changes.Table(event.get("database").text(), event.get("table").text());
+    boolean ddl = NO_ROWS.contains(type) || "true".equals(event.get("isDdl").text());
+    if (type.equals("TRUNCATE")) {
+      if (changes.includes(table)) {
+        changes.truncate(table);
+      }
+    } else if (WITH_ROWS.contains(type) && !event.get("data").isNull()) {
+      if (changes.includes(table)) {
+        changed(type, event, table, rows);
+      }
+    } else if (!ddl) {
+      throw new UnreadableException(
+          WITH_ROWS.contains(type)
+              ? "the " + type + " event has no \"data\""
+              : "it is no Canal event: its \"type\" is "
+                  + (type.isEmpty() ? "missing" : UnreadableException.quote(type)));
+    }
+  }
+
+  @Override
+  public long truncates() {
+    return changes.truncates();
+  }
+
+  private void changed(String type, JsonSpan.Fields event, Changes.Table table, List<Row> rows) {
+    JsonSpan types = schema.isPresent() ? JsonSpan.NULL : event.get("mysqlType");
+    JsonSpan primaryKey = event.get("pkNames");
+    RowPlan plan = plans.get(List.of(types, primaryKey), () -> plan(types, primaryKey));
+    List<JsonSpan> data = event.get("data").elements();
+    List<JsonSpan> old = event.get("old").elements();
+    if (type.equals("UPDATE") && !old.isEmpty() && old.size() != data.size()) {
+      throw new UnreadableException(
+          "\"data\" has %d rows, but \"old\" has %d".formatted(data.size(), old.size()));
+    }
+    for (int i = 0; i < data.size(); i++) {
+      JsonSpan image = data.get(i).object("data");
+      rows.addAll(
+          switch (type) {
+            case "UPDATE" ->
+                changes.update(
+                    plan, table, old.isEmpty() ? image : overlaid(image, old.get(i)), image);
+            case "DELETE" -> changes.delete(plan, table, image);
+            default -> changes.insert(plan, table, image);
+          });
+    }
+  }
+
+  /** Canal sends only the columns that changed, and an explicit null among them counts. */
+  private static JsonSpan overlaid(JsonSpan now, JsonSpan old) {
+    JsonSpan.Fields fields = now.fields();
+    fields.byName().putAll((old.isNull() ? old : old.object("old")).fields().byName());
+    return fields.toObject();
+  }
+
+  private RowPlan plan(JsonSpan types, JsonSpan primaryKey) {
+    List<String> key =
+        keyFields.isEmpty()
+            ? primaryKey.elements().stream()
+                .map(name -> String.valueOf(name.text()))
+                .distinct()
+                .toList()
+            : keyFields;
+    Optional<RowType> type = schema.or(() -> MysqlTypes.of(types));
+    if (type.isEmpty()) {
+      return new UntypedPlan(key);
+    }
+    List<String> missing = key.stream().filter(name -> type.get().find(name).isEmpty()).toList();
+    if (!missing.isEmpty() && !keyFields.isEmpty()) {
+      throw new UnreadableException(
+          "the table has no column "
+              + UnreadableException.quote(missing.get(0))
+              + " for "
+              + FormatConfig.KEY_FIELDS);
+    }
+    // A schema that leaves out part of the primary key makes a stream with no key.
+    return new TypedPlan(
+        type.get(), this::readerOf, missing.isEmpty() ? key : List.of(), schema.isEmpty());
+  }
+
+  private ValueReader readerOf(Column column) {
+    ValueReader reader = readers.of(column.type());
+    return schema.isPresent() ? reader : MysqlTypes.orText(column.type(), reader);
+  }
+}

@@ -1,0 +1,114 @@
+package dev.weir.converters;
+
+import dev.weir.rows.Op;
+import dev.weir.rows.UnreadableException;
+import dev.weir.rows.connect.ConnectJson;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.regex.Pattern;
+import org.apache.kafka.connect.data.SchemaAndValue;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** What both change formats share: which tables count, and which rows a change gives. */
+final class Changes {
+  private static final Logger LOG = LoggerFactory.getLogger(Changes.class);
+
+  private final boolean upsert;
+  private final Optional<Pattern> databases;
+  private final Optional<Pattern> tables;
+  private final AtomicLong truncates = new AtomicLong();
+
+  /** The table that an event names. Either part may be missing. */
+  record Table(@Nullable String database, @Nullable String name) {
+    @Nullable String qualified() {
+      return database == null || name == null ? name : database + "." + name;
+    }
+  }
+
+  Changes(FormatConfig config) {
+    upsert = config.upsert();
+    databases = config.include(FormatConfig.DATABASE_INCLUDE);
+    tables = config.include(FormatConfig.TABLE_INCLUDE);
+  }
+
+  boolean includes(Table table) {
+    return matches(databases, table.database(), FormatConfig.DATABASE_INCLUDE)
+        && matches(tables, table.name(), FormatConfig.TABLE_INCLUDE);
+  }
+
+  List<Row> insert(RowPlan plan, Table table, JsonSpan after) {
+    return List.of(row(plan, after).as(Op.INSERT, table.qualified()));
+  }
+
+  /** The old image may be JSON's null, which only an upsert can do without. */
+  List<Row> update(RowPlan plan, Table table, JsonSpan before, JsonSpan after) {
+    Row now = row(plan, after).as(Op.UPDATE_AFTER, table.qualified());
+    if (!upsert) {
+      return List.of(row(plan, present(before)).as(Op.UPDATE_BEFORE, table.qualified()), now);
+    }
+    SchemaAndValue oldKey = before.isNull() ? now.key() : plan.key(before);
+    boolean moved = !Arrays.equals(json(oldKey), json(now.key()));
+    return moved ? List.of(tombstone(oldKey, table), now) : List.of(now);
+  }
+
+  List<Row> delete(RowPlan plan, Table table, JsonSpan before) {
+    return List.of(
+        upsert
+            ? tombstone(keyed(plan).key(present(before)), table)
+            : row(plan, present(before)).as(Op.DELETE, table.qualified()));
+  }
+
+  void truncate(Table table) {
+    truncates.incrementAndGet();
+    LOG.warn(
+        "table {} was truncated; the rows already sent for it stay",
+        UnreadableException.quote(String.valueOf(table.qualified())));
+  }
+
+  long truncates() {
+    return truncates.get();
+  }
+
+  private Row row(RowPlan plan, JsonSpan image) {
+    return image.read(keyed(plan)::read);
+  }
+
+  private RowPlan keyed(RowPlan plan) {
+    if (upsert && !plan.hasKey()) {
+      throw new UnreadableException(
+          "an upsert needs a key, and the event names none that the schema has; set "
+              + FormatConfig.KEY_FIELDS);
+    }
+    return plan;
+  }
+
+  private static byte[] json(SchemaAndValue key) {
+    return ConnectJson.bytes(key.schema(), key.value());
+  }
+
+  private static Row tombstone(SchemaAndValue key, Table table) {
+    return new Row(key, SchemaAndValue.NULL, null, Op.DELETE, table.qualified());
+  }
+
+  private static JsonSpan present(JsonSpan before) {
+    if (before.isNull()) {
+      throw new UnreadableException(
+          "the event has no \"before\"; on PostgreSQL set the table's REPLICA IDENTITY FULL, or use"
+              + " "
+              + FormatConfig.CHANGELOG_MODE
+              + "=upsert");
+    }
+    return before;
+  }
+
+  private static boolean matches(Optional<Pattern> filter, @Nullable String name, String option) {
+    if (filter.isPresent() && name == null) {
+      throw new UnreadableException("the event has no name for " + option + " to match");
+    }
+    return filter.isEmpty() || filter.get().matcher(name).matches();
+  }
+}

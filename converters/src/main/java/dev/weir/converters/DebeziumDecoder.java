@@ -1,0 +1,117 @@
+package dev.weir.converters;
+
+import dev.weir.rows.RowType;
+import dev.weir.rows.UnreadableException;
+import io.debezium.data.Envelope.FieldName;
+import io.debezium.data.Envelope.Operation;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+
+/** The {@code debezium_json} format: Debezium's envelope, with or without its schema. */
+final class DebeziumDecoder implements Decoder {
+  private static final String PAYLOAD = "payload";
+  private static final Set<String> HEARTBEAT =
+      Set.of(FieldName.TIMESTAMP, FieldName.TIMESTAMP_US, FieldName.TIMESTAMP_NS);
+
+  private final Optional<RowType> schema;
+  private final List<String> keyFields;
+  private final Optional<Boolean> wrapped;
+  private final DebeziumReaders readers;
+  private final RowPlan withoutSchema;
+  private final Changes changes;
+  private final PlanCache plans = new PlanCache();
+
+  DebeziumDecoder(FormatConfig config) {
+    schema = config.schema();
+    keyFields = config.keyFields();
+    wrapped = config.wrapped();
+    readers = new DebeziumReaders(config.rules(), config.decimalEncoding());
+    withoutSchema = RowPlan.of(schema, readers, keyFields);
+    changes = new Changes(config);
+  }
+
+  @Override
+  public List<Row> decode(byte[] message) {
+    List<Row> rows = new ArrayList<>(2);
+    for (JsonSpan.Fields event : JsonSpan.events(message)) {
+      boolean hasWrapper = event.has(PAYLOAD) && !event.has(FieldName.OPERATION);
+      if (wrapped.filter(expected -> expected != hasWrapper).isPresent()) {
+        throw new UnreadableException(
+            "it has %s \"payload\", but %s is %s"
+                .formatted(hasWrapper ? "a" : "no", FormatConfig.INCLUDE_SCHEMA, !hasWrapper));
+      } else if (!hasWrapper) {
+        rows.addAll(decode(event, JsonSpan.NULL));
+      } else if (!event.get(PAYLOAD).isNull()) {
+        rows.addAll(decode(event.get(PAYLOAD).object(PAYLOAD).fields(), event.get("schema")));
+      }
+    }
+    return rows;
+  }
+
+  private List<Row> decode(JsonSpan.Fields envelope, JsonSpan embedded) {
+    String code = envelope.get(FieldName.OPERATION).text();
+    if (code == null && changesNoRow(envelope)) {
+      return List.of();
+    }
+    Operation operation = code == null ? null : Operation.forCode(code);
+    if (operation == null) {
+      throw new UnreadableException(
+          "it is no Debezium change event: its \"op\" is "
+              + (code == null ? "missing" : UnreadableException.quote(code)));
+    }
+    JsonSpan.Fields source = envelope.get(FieldName.SOURCE).fields();
+    Changes.Table table = new Changes.Table(source.get("db").text(), source.get("table").text());
+    if (operation == Operation.MESSAGE || !changes.includes(table)) {
+      return List.of();
+    } else if (operation == Operation.TRUNCATE) {
+      changes.truncate(table);
+      return List.of();
+    }
+    RowPlan plan =
+        embedded.isNull() ? withoutSchema : plans.get(List.of(embedded), () -> plan(embedded));
+    JsonSpan before = envelope.get(FieldName.BEFORE);
+    JsonSpan old = before.isNull() ? before : before.object(FieldName.BEFORE);
+    if (operation == Operation.DELETE) {
+      return changes.delete(plan, table, old);
+    }
+    JsonSpan after = envelope.get(FieldName.AFTER).object(FieldName.AFTER);
+    return operation == Operation.UPDATE
+        ? changes.update(plan, table, old, after)
+        : changes.insert(plan, table, after);
+  }
+
+  @Override
+  public long truncates() {
+    return changes.truncates();
+  }
+
+  /** A heartbeat, a schema change, or the boundary of a transaction. */
+  private static boolean changesNoRow(JsonSpan.Fields event) {
+    return (event.has(FieldName.TIMESTAMP) && HEARTBEAT.containsAll(event.byName().keySet()))
+        || (event.has(FieldName.SOURCE) && (event.has("ddl") || event.has("tableChanges")))
+        || (event.has("status") && event.has("event_count"));
+  }
+
+  private RowPlan plan(JsonSpan embedded) {
+    Optional<EmbeddedSchema> found = EmbeddedSchema.of(embedded);
+    if (found.isEmpty()) {
+      return withoutSchema;
+    }
+    EmbeddedSchema own = found.get();
+    if (schema.isPresent()) {
+      return new TypedPlan(schema.get(), column -> own.readerAs(column, readers), keyFields, false);
+    }
+    for (String field : keyFields) {
+      if (own.type().find(field).isEmpty()) {
+        throw new UnreadableException(
+            "the table has no column "
+                + UnreadableException.quote(field)
+                + " for "
+                + FormatConfig.KEY_FIELDS);
+      }
+    }
+    return new TypedPlan(own.type(), own::reader, keyFields, true);
+  }
+}

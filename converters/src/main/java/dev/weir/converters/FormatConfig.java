@@ -1,0 +1,278 @@
+package dev.weir.converters;
+
+import dev.weir.options.OptionException;
+import dev.weir.options.Settings;
+import dev.weir.options.Validators;
+import dev.weir.rows.RowType;
+import dev.weir.rows.read.ReadRules;
+import dev.weir.rows.read.ValueReaders;
+import java.time.ZoneId;
+import java.time.temporal.ChronoUnit;
+import java.util.List;
+import java.util.Optional;
+import java.util.regex.Pattern;
+import org.apache.kafka.common.config.ConfigDef;
+import org.apache.kafka.common.config.ConfigDef.Importance;
+import org.apache.kafka.common.config.ConfigDef.Type;
+
+/** How messages are read: the options of the formats, checked against each other. */
+public final class FormatConfig {
+  public static final String FORMAT = "format";
+  public static final String SCHEMA = "schema";
+  public static final String KEY_FIELDS = "key.fields";
+  static final String FIELD_DELIMITER = "field.delimiter";
+  static final String TEXT_QUOTE = "text.quote";
+  public static final String TIME_ZONE = "time.zone";
+  static final String DATE_FORMAT = "date.format";
+  static final String TIMESTAMP_FORMAT = "timestamp.format";
+  static final String EPOCH_UNIT = "epoch.unit";
+  static final String CHANGELOG_MODE = "changelog.mode";
+  static final String DATABASE_INCLUDE = "database.include";
+  static final String TABLE_INCLUDE = "table.include";
+  static final String INCLUDE_SCHEMA = "debezium.record.include.schema";
+  static final String DECIMAL_ENCODING = "debezium.decimal.encoding";
+
+  enum Format {
+    JSON,
+    TEXT,
+    CANAL_JSON,
+    DEBEZIUM_JSON
+  }
+
+  enum ChangelogMode {
+    RETRACT,
+    UPSERT
+  }
+
+  enum DecimalEncoding {
+    BASE64,
+    TEXT
+  }
+
+  private enum EpochUnit {
+    SECONDS(ChronoUnit.SECONDS),
+    MILLISECONDS(ChronoUnit.MILLIS),
+    MICROSECONDS(ChronoUnit.MICROS),
+    NANOSECONDS(ChronoUnit.NANOS);
+
+    private final ChronoUnit unit;
+
+    EpochUnit(ChronoUnit unit) {
+      this.unit = unit;
+    }
+  }
+
+  private final Settings settings;
+  private final Optional<RowType> schema;
+
+  /** Reads the format options of a config that {@link #define} has added them to. */
+  public FormatConfig(Settings settings) {
+    this.settings = settings;
+    this.schema = settings.optional(SCHEMA).map(RowType::parse);
+    schema.ifPresent(type -> OptionException.blame(KEY_FIELDS, () -> type.project(keyFields())));
+    if (format() == Format.TEXT && schema.isEmpty()) {
+      throw new OptionException(SCHEMA, "the text format needs one, to name its fields");
+    } else if (format() == Format.TEXT
+        && quote().filter(quote -> delimiter().indexOf(quote) >= 0).isPresent()) {
+      throw new OptionException(
+          FIELD_DELIMITER, "holds the quote character; set " + TEXT_QUOTE + "=none");
+    } else if (delimiter().isEmpty() || delimiter().contains("\n") || delimiter().contains("\r")) {
+      throw new OptionException(
+          FIELD_DELIMITER, "must be one or more characters, and no line break");
+    } else if (upsert() && format() == Format.DEBEZIUM_JSON && keyFields().isEmpty()) {
+      throw new OptionException(
+          KEY_FIELDS,
+          "must be set for " + CHANGELOG_MODE + "=upsert, since a Debezium message holds no key");
+    }
+    for (String option : List.of(DATABASE_INCLUDE, TABLE_INCLUDE)) {
+      if (!isChangeStream() && settings.optional(option).isPresent()) {
+        throw new OptionException(option, "applies only to canal_json and debezium_json");
+      }
+    }
+  }
+
+  public static ConfigDef define(ConfigDef definition) {
+    return definition
+        .define(
+            FORMAT,
+            Type.STRING,
+            "json",
+            Validators.oneOf(Format.class),
+            Importance.HIGH,
+            "`json`, `text`, `canal_json` or `debezium_json`.")
+        .define(
+            SCHEMA,
+            Type.STRING,
+            null,
+            Validators.parsedBy(RowType::parse),
+            Importance.HIGH,
+            "The columns, as in `id bigint not null, name string`. Left out, JSON passes through"
+                + " and change events keep their own types.")
+        .define(
+            KEY_FIELDS,
+            Type.LIST,
+            "",
+            Importance.MEDIUM,
+            "The fields that make the record's key. Left out, Canal's `pkNames` do.")
+        .define(
+            FIELD_DELIMITER,
+            Type.STRING,
+            ",",
+            Importance.MEDIUM,
+            "What separates the fields of `text`: one or more literal characters. `\\t` is a tab.")
+        .define(
+            TEXT_QUOTE,
+            Type.STRING,
+            "\"",
+            Validators.parsedBy(FormatConfig::quote),
+            Importance.LOW,
+            "The character that quotes a field of `text`, or `none`.")
+        .define(
+            TIME_ZONE,
+            Type.STRING,
+            "UTC",
+            Validators.parsedBy(ZoneId::of),
+            Importance.LOW,
+            "The zone of times that name none, and the one that an offset is converted to for a"
+                + " `timestamp`.")
+        .define(
+            DATE_FORMAT,
+            Type.STRING,
+            null,
+            Validators.parsedBy(ReadRules::format),
+            Importance.LOW,
+            "A pattern such as `dd/MM/yyyy`, for dates that do not start with the year.")
+        .define(
+            TIMESTAMP_FORMAT,
+            Type.STRING,
+            null,
+            Validators.parsedBy(ReadRules::format),
+            Importance.LOW,
+            "The same for timestamps, such as `dd/MM/yyyy HH:mm`.")
+        .define(
+            EPOCH_UNIT,
+            Type.STRING,
+            null,
+            Validators.oneOf(EpochUnit.class),
+            Importance.LOW,
+            "What a number in a timestamp column counts: `seconds`, `milliseconds`, `microseconds`"
+                + " or `nanoseconds`. Left out, the unit that gives a year from 1990 to 2100.")
+        .define(
+            CHANGELOG_MODE,
+            Type.STRING,
+            "retract",
+            Validators.oneOf(ChangelogMode.class),
+            Importance.LOW,
+            "`retract` gives an update as its old row and its new one. `upsert` gives one keyed"
+                + " record for each change.")
+        .define(
+            DATABASE_INCLUDE,
+            Type.STRING,
+            null,
+            Validators.parsedBy(Pattern::compile),
+            Importance.LOW,
+            "Keeps the changes of databases whose whole name matches this regular expression.")
+        .define(
+            TABLE_INCLUDE,
+            Type.STRING,
+            null,
+            Validators.parsedBy(Pattern::compile),
+            Importance.LOW,
+            "The same for the bare name of the table.")
+        .define(
+            INCLUDE_SCHEMA,
+            Type.BOOLEAN,
+            null,
+            Importance.LOW,
+            "Whether Debezium events have the `schema` and `payload` wrapper. Left out, each"
+                + " message tells.")
+        .define(
+            DECIMAL_ENCODING,
+            Type.STRING,
+            null,
+            Validators.oneOf(DecimalEncoding.class),
+            Importance.LOW,
+            "`base64` or `text`: how a decimal in quotes is read from a Debezium event with no"
+                + " embedded schema.");
+  }
+
+  public Decoder decoder() {
+    return switch (format()) {
+      case JSON -> new JsonDecoder(this);
+      case TEXT -> new TextDecoder(this);
+      case CANAL_JSON -> new CanalDecoder(this);
+      case DEBEZIUM_JSON -> new DebeziumDecoder(this);
+    };
+  }
+
+  /** Columns that a source adds to every row, with the values read by this config's rules. */
+  public ExtraColumns extraColumns(RowType columns) {
+    return new ExtraColumns(columns, new ValueReaders(rules()));
+  }
+
+  public Optional<RowType> schema() {
+    return schema;
+  }
+
+  public boolean isChangeStream() {
+    return format() == Format.CANAL_JSON || format() == Format.DEBEZIUM_JSON;
+  }
+
+  /** Whether this is a change stream that is sure to have no key. Canal events may bring one. */
+  public boolean neverHasKeys() {
+    return format() == Format.DEBEZIUM_JSON && keyFields().isEmpty();
+  }
+
+  List<String> keyFields() {
+    return settings.getList(KEY_FIELDS);
+  }
+
+  Format format() {
+    return settings.choice(FORMAT, Format.class);
+  }
+
+  ReadRules rules() {
+    return new ReadRules(
+        ZoneId.of(settings.getString(TIME_ZONE)),
+        settings.optional(DATE_FORMAT).map(ReadRules::format),
+        settings.optional(TIMESTAMP_FORMAT).map(ReadRules::format),
+        settings
+            .optional(EPOCH_UNIT)
+            .map(unit -> settings.choice(EPOCH_UNIT, EpochUnit.class).unit));
+  }
+
+  String delimiter() {
+    return settings.untrimmed(FIELD_DELIMITER).replace("\\t", "\t");
+  }
+
+  Optional<Character> quote() {
+    return quote(settings.getString(TEXT_QUOTE));
+  }
+
+  private static Optional<Character> quote(String text) {
+    if (text.equalsIgnoreCase("none")) {
+      return Optional.empty();
+    } else if (text.length() != 1) {
+      throw new IllegalArgumentException("must be one character, or none");
+    }
+    return Optional.of(text.charAt(0));
+  }
+
+  boolean upsert() {
+    return settings.choice(CHANGELOG_MODE, ChangelogMode.class) == ChangelogMode.UPSERT;
+  }
+
+  Optional<Pattern> include(String option) {
+    return settings.optional(option).map(Pattern::compile);
+  }
+
+  Optional<Boolean> wrapped() {
+    return Optional.ofNullable(settings.getBoolean(INCLUDE_SCHEMA));
+  }
+
+  Optional<DecimalEncoding> decimalEncoding() {
+    return settings
+        .optional(DECIMAL_ENCODING)
+        .map(encoding -> settings.choice(DECIMAL_ENCODING, DecimalEncoding.class));
+  }
+}

@@ -1,0 +1,52 @@
+package dev.weir.converters;
+
+import dev.weir.rows.Op;
+import dev.weir.rows.RowHeaders;
+import org.apache.kafka.connect.data.SchemaAndValue;
+import org.apache.kafka.connect.header.ConnectHeaders;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One row, as Connect data.
+ *
+ * @param key the key fields; {@code SchemaAndValue.NULL} if there are none
+ * @param value the row; {@code SchemaAndValue.NULL} for a tombstone
+ * @param columns its column list, where the message carried its own types
+ * @param op set on every row of a change stream, and only there
+ * @param table {@code database.table}, where a change event names them
+ */
+public record Row(
+    SchemaAndValue key,
+    SchemaAndValue value,
+    @Nullable String columns,
+    @Nullable Op op,
+    @Nullable String table) {
+  Row(SchemaAndValue key, SchemaAndValue value, @Nullable String columns) {
+    this(key, value, columns, null, null);
+  }
+
+  Row as(Op change, @Nullable String ofTable) {
+    return new Row(key, value, columns, change, ofTable);
+  }
+
+  /** The headers of this row's record. */
+  public ConnectHeaders headers(String id) {
+    ConnectHeaders headers = new ConnectHeaders();
+    headers.addString(RowHeaders.ID, id);
+    if (op != null) {
+      headers.addString(RowHeaders.OP, op.code());
+    }
+    if (table != null) {
+      headers.addString(RowHeaders.TABLE, table);
+    }
+    if (columns != null) {
+      headers.addString(RowHeaders.SCHEMA, columns);
+    }
+    return headers;
+  }
+
+  /** Changes with no key keep their order only in one partition. Any other row may go anywhere. */
+  public @Nullable Integer partition() {
+    return op != null && key.value() == null ? Integer.valueOf(0) : null;
+  }
+}

@@ -1,0 +1,121 @@
+package dev.weir.converters;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.weir.options.Settings;
+import dev.weir.options.WeirVersion;
+import dev.weir.rows.Op;
+import dev.weir.rows.RowHeaders;
+import dev.weir.rows.RowType;
+import dev.weir.rows.UnreadableException;
+import dev.weir.rows.connect.ConnectJson;
+import dev.weir.rows.read.ReadRules;
+import dev.weir.rows.read.ValueReaders;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.ConcurrentHashMap;
+import org.apache.kafka.common.config.ConfigDef;
+import org.apache.kafka.common.header.Header;
+import org.apache.kafka.common.header.Headers;
+import org.apache.kafka.connect.components.Versioned;
+import org.apache.kafka.connect.data.Schema;
+import org.apache.kafka.connect.data.SchemaAndValue;
+import org.apache.kafka.connect.errors.DataException;
+import org.apache.kafka.connect.storage.Converter;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Writes any Connect data as plain JSON, and reads a topic in any of Weir's formats as typed rows.
+ *
+ * <p>A converter yields one value for each record. So an update is its new row, a delete is null,
+ * and a message with several rows is an error.
+ */
+public final class RowConverter implements Converter, Versioned {
+  private static final int MAX_REMEMBERED_SCHEMAS = 1000;
+
+  private final Map<String, Decoder> bySchemaHeader = new ConcurrentHashMap<>();
+  private Decoder decoder = new JsonDecoder(new UntypedPlan(List.of()));
+  private boolean followsHeader = true;
+
+  @Override
+  public ConfigDef config() {
+    return FormatConfig.define(new ConfigDef());
+  }
+
+  @Override
+  public String version() {
+    return WeirVersion.CURRENT;
+  }
+
+  @Override
+  public void configure(Map<String, ?> options, boolean isKey) {
+    Map<String, String> text = new HashMap<>();
+    options.forEach((key, value) -> text.put(key, String.valueOf(value)));
+    FormatConfig config = new FormatConfig(new Settings(config(), text));
+    decoder = config.decoder();
+    followsHeader =
+        !isKey && config.schema().isEmpty() && config.format() == FormatConfig.Format.JSON;
+  }
+
+  @Override
+  public byte @Nullable [] fromConnectData(
+      String topic, @Nullable Schema schema, @Nullable Object value) {
+    return value == null ? null : ConnectJson.bytes(schema, value);
+  }
+
+  @Override
+  public SchemaAndValue toConnectData(String topic, byte @Nullable [] message) {
+    return decode(decoder, message);
+  }
+
+  @Override
+  public SchemaAndValue toConnectData(String topic, Headers headers, byte @Nullable [] message) {
+    Header columns = followsHeader ? headers.lastHeader(RowHeaders.SCHEMA) : null;
+    return decode(
+        columns == null || columns.value() == null
+            ? decoder
+            : decoderOf(new String(columns.value(), UTF_8)),
+        message);
+  }
+
+  private Decoder decoderOf(String columns) {
+    if (bySchemaHeader.size() > MAX_REMEMBERED_SCHEMAS) {
+      bySchemaHeader.clear();
+    }
+    try {
+      return bySchemaHeader.computeIfAbsent(
+          columns,
+          list ->
+              new JsonDecoder(
+                  RowPlan.of(
+                      Optional.of(RowType.parse(list)),
+                      new ValueReaders(ReadRules.DEFAULT),
+                      List.of())));
+    } catch (IllegalArgumentException e) {
+      throw new DataException(
+          "the " + RowHeaders.SCHEMA + " header is no schema: " + e.getMessage(), e);
+    }
+  }
+
+  private static SchemaAndValue decode(Decoder decoder, byte @Nullable [] message) {
+    try {
+      List<Row> rows = message == null ? List.of() : decoder.decode(message);
+      boolean oneUpdate =
+          rows.size() == 2
+              && rows.get(1).op() == Op.UPDATE_AFTER
+              && rows.get(0).op() == Op.UPDATE_BEFORE;
+      if (rows.size() > 1 && !oneUpdate) {
+        throw new DataException(
+            "the message holds several rows, and a converter can give only one; read it with a Weir"
+                + " source");
+      }
+      return rows.isEmpty() || rows.get(0).op() == Op.DELETE
+          ? SchemaAndValue.NULL
+          : rows.get(rows.size() - 1).value();
+    } catch (UnreadableException e) {
+      throw new DataException(e.getMessage(), e);
+    }
+  }
+}

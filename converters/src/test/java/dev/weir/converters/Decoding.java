@@ -1,0 +1,49 @@
+package dev.weir.converters;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.weir.options.Settings;
+import dev.weir.rows.connect.ConnectJson;
+import java.io.IOException;
+import java.io.InputStream;
+import java.util.List;
+import java.util.Map;
+import org.apache.kafka.common.config.ConfigDef;
+import org.apache.kafka.connect.data.SchemaAndValue;
+
+/** Short ways to a decoder and its output. JSON is written with single quotes, for ease. */
+final class Decoding {
+  private Decoding() {}
+
+  static Decoder decoder(Map<String, String> options) {
+    return new FormatConfig(new Settings(FormatConfig.define(new ConfigDef()), options)).decoder();
+  }
+
+  static List<Row> rows(Map<String, String> options, String message) {
+    return decoder(options).decode(message.replace('\'', '"').getBytes(UTF_8));
+  }
+
+  /** Each row as {@code op key value}. */
+  static List<String> shown(Map<String, String> options, String message) {
+    return rows(options, message).stream()
+        .map(
+            row ->
+                (row.op() == null ? "" : row.op().code() + " ")
+                    + json(row.key())
+                    + " "
+                    + json(row.value()))
+        .toList();
+  }
+
+  static String json(SchemaAndValue data) {
+    return data.value() == null
+        ? "-"
+        : new String(ConnectJson.bytes(data.schema(), data.value()), UTF_8).replace('"', '\'');
+  }
+
+  static List<String> resource(String name) throws IOException {
+    try (InputStream in = Decoding.class.getResourceAsStream("/" + name)) {
+      return new String(in.readAllBytes(), UTF_8).lines().toList();
+    }
+  }
+}

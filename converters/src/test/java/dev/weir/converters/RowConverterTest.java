@@ -1,0 +1,56 @@
+package dev.weir.converters;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import java.math.BigDecimal;
+import java.util.Map;
+import org.apache.kafka.common.header.internals.RecordHeaders;
+import org.apache.kafka.connect.data.SchemaAndValue;
+import org.apache.kafka.connect.data.Struct;
+import org.apache.kafka.connect.errors.DataException;
+import org.junit.jupiter.api.Test;
+
+class RowConverterTest {
+  private static SchemaAndValue read(
+      Map<String, String> options, RecordHeaders headers, String message) {
+    RowConverter converter = new RowConverter();
+    converter.configure(options, false);
+    return converter.toConnectData("t", headers, message.replace('\'', '"').getBytes(UTF_8));
+  }
+
+  @Test
+  void anUpdateIsItsNewRowAndADeleteIsNull() {
+    Map<String, String> options = Map.of("format", "debezium_json", "schema", "n int");
+    assertThat(
+            ((Struct)
+                    read(
+                            options,
+                            new RecordHeaders(),
+                            "{'op':'u','before':{'n':1},'after':{'n':2}}")
+                        .value())
+                .getInt32("n"))
+        .isEqualTo(2);
+    assertThat(read(options, new RecordHeaders(), "{'op':'d','before':{'n':2}}"))
+        .isEqualTo(SchemaAndValue.NULL);
+  }
+
+  @Test
+  void severalRowsAndBadValuesAreDataErrors() {
+    assertThatThrownBy(() -> read(Map.of(), new RecordHeaders(), "[{},{}]"))
+        .isInstanceOf(DataException.class)
+        .hasMessageContaining("several rows");
+    assertThatThrownBy(() -> read(Map.of("schema", "n int"), new RecordHeaders(), "{'n':'x'}"))
+        .isInstanceOf(DataException.class)
+        .hasMessageContaining("field \"n\"");
+  }
+
+  @Test
+  void theSchemaHeaderTypesARowWhereNoneIsDeclared() {
+    RecordHeaders headers = new RecordHeaders();
+    headers.add("weir.schema", "p decimal(4,2)".getBytes(UTF_8));
+    assertThat(((Struct) read(Map.of(), headers, "{'p':1.5}").value()).get("p"))
+        .isEqualTo(new BigDecimal("1.50"));
+  }
+}
