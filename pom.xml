@@ -19,7 +19,11 @@
     <module>libraries/options</module>
     <module>libraries/rows</module>
     <module>libraries/expressions</module>
+    <module>libraries/reports</module>
+    <module>libraries/aws-credentials</module>
     <module>converters</module>
+    <module>sqs-source-connector</module>
+    <module>files-connector</module>
   </modules>
 
   <properties>

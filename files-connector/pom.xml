@@ -1,0 +1,40 @@
+<?xml version="1.0" encoding="UTF-8"?>
+<project xmlns="http://maven.apache.org/POM/4.0.0">
+  <modelVersion>4.0.0</modelVersion>
+  <parent>
+    <groupId>dev.weir</groupId>
+    <artifactId>weir-parent</artifactId>
+    <version>0.1.0</version>
+    <relativePath>../pom.xml</relativePath>
+  </parent>
+
+  <artifactId>weir-files-connector</artifactId>
+  <name>Weir files connector</name>
+  <description>Reads typed rows from files, one message a line.</description>
+
+  <dependencies>
+    <dependency>
+      <groupId>dev.weir</groupId>
+      <artifactId>weir-converters</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>dev.weir</groupId>
+      <artifactId>weir-reports</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>org.apache.kafka</groupId>
+      <artifactId>connect-api</artifactId>
+      <scope>provided</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.slf4j</groupId>
+      <artifactId>slf4j-api</artifactId>
+      <scope>provided</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.slf4j</groupId>
+      <artifactId>slf4j-nop</artifactId>
+      <scope>test</scope>
+    </dependency>
+  </dependencies>
+</project>

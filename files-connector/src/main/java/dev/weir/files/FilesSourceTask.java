@@ -1,0 +1,59 @@
+package dev.weir.files;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.weir.files.scan.LineRecord;
+import dev.weir.files.scan.LineRecords;
+import dev.weir.files.scan.Passes;
+import dev.weir.files.scan.Scanner;
+import dev.weir.options.WeirVersion;
+import dev.weir.reports.source.SourceReports;
+import java.util.List;
+import java.util.Map;
+import org.apache.kafka.clients.producer.RecordMetadata;
+import org.apache.kafka.connect.source.SourceRecord;
+import org.apache.kafka.connect.source.SourceTask;
+import org.jspecify.annotations.Nullable;
+
+/** Goes over the files again and again, or once, and returns the rows of their new lines. */
+public final class FilesSourceTask extends SourceTask {
+  private @Nullable Scanner scanner;
+  private @Nullable SourceReports reports;
+
+  @Override
+  public String version() {
+    return WeirVersion.CURRENT;
+  }
+
+  @Override
+  public void start(Map<String, String> options) {
+    FilesSourceConfig config = new FilesSourceConfig(options);
+    Passes passes = new Passes();
+    reports = new SourceReports(config.source(), passes::status);
+    LineRecords lines =
+        new LineRecords(config.format().decoder(), config.source(), reports, passes);
+    scanner =
+        new Scanner(config.files(), config.drains(), context.offsetStorageReader(), lines, passes);
+  }
+
+  @Override
+  public @Nullable List<SourceRecord> poll() throws InterruptedException {
+    List<SourceRecord> records = requireNonNull(scanner).next();
+    return records.isEmpty() ? null : records;
+  }
+
+  @Override
+  public void commitRecord(SourceRecord record, @Nullable RecordMetadata metadata) {
+    ((LineRecord) record).acknowledge(metadata != null);
+  }
+
+  @Override
+  public void stop() {
+    if (scanner != null) {
+      scanner.close();
+    }
+    if (reports != null) {
+      reports.close();
+    }
+  }
+}

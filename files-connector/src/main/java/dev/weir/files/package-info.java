@@ -1,0 +1,5 @@
+/** The files connectors. */
+@NullMarked
+package dev.weir.files;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,37 @@
+package dev.weir.files.scan;
+
+import dev.weir.converters.Row;
+import java.util.function.Consumer;
+import org.apache.kafka.connect.header.ConnectHeaders;
+import org.apache.kafka.connect.source.SourceRecord;
+
+/** The record of a row, or of a bookmark. Connect hands it back when it is acknowledged. */
+public final class LineRecord extends SourceRecord {
+  private final Consumer<Boolean> onAcknowledged;
+
+  LineRecord(
+      OpenFile file,
+      FileOffset offset,
+      String topic,
+      Row row,
+      ConnectHeaders headers,
+      Consumer<Boolean> onAcknowledged) {
+    super(
+        file.partition(),
+        offset.toMap(),
+        topic,
+        row.partition(),
+        row.key().schema(),
+        row.key().value(),
+        row.value().schema(),
+        row.value().value(),
+        null,
+        headers);
+    this.onAcknowledged = onAcknowledged;
+  }
+
+  /** The record is in Kafka or, if not {@code written}, was filtered or dropped by the worker. */
+  public void acknowledge(boolean written) {
+    onAcknowledged.accept(written);
+  }
+}

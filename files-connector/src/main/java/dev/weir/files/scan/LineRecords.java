@@ -1,0 +1,96 @@
+package dev.weir.files.scan;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.weir.converters.Decoder;
+import dev.weir.converters.LineReader;
+import dev.weir.converters.Row;
+import dev.weir.reports.source.SourceOptions;
+import dev.weir.reports.source.SourceReports;
+import dev.weir.rows.UnreadableException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.CompletionException;
+import org.apache.kafka.connect.data.SchemaAndValue;
+import org.apache.kafka.connect.errors.ConnectException;
+import org.apache.kafka.connect.header.ConnectHeaders;
+import org.apache.kafka.connect.source.SourceRecord;
+
+/** Turns lines into records. Only a line's last record moves the offset past it. */
+public final class LineRecords {
+  private static final Row NOTHING =
+      new Row(SchemaAndValue.NULL, SchemaAndValue.NULL, null, null, null);
+
+  private final Decoder decoder;
+  private final SourceOptions source;
+  private final SourceReports reports;
+  private final Passes passes;
+
+  public LineRecords(Decoder decoder, SourceOptions source, SourceReports reports, Passes passes) {
+    this.decoder = decoder;
+    this.source = source;
+    this.reports = reports;
+    this.passes = passes;
+  }
+
+  /** The records of the line that {@code file} has just read, from the offset {@code before}. */
+  List<SourceRecord> of(OpenFile file, FileOffset before, LineReader.Line line, Passes.Pass pass) {
+    List<Row> rows = rows(file, line);
+    List<SourceRecord> records = new ArrayList<>(rows.size());
+    for (Row row : rows) {
+      pass.sent();
+      FileOffset offset = records.size() == rows.size() - 1 ? file.offset() : before;
+      records.add(
+          new LineRecord(
+              file,
+              offset,
+              source.topic(),
+              row,
+              row.headers(file.lineId() + ":" + records.size()),
+              written -> {
+                passes.count(written ? "rows" : "filtered");
+                pass.done();
+              }));
+    }
+    return records;
+  }
+
+  /** Moves the offset past lines that gave no rows, so that none is set aside twice. */
+  SourceRecord bookmark(OpenFile file, Passes.Pass pass) {
+    pass.sent();
+    return new LineRecord(
+        file,
+        file.offset(),
+        source.bookmarkTopic(),
+        NOTHING,
+        new ConnectHeaders(),
+        written -> pass.done());
+  }
+
+  private List<Row> rows(OpenFile file, LineReader.Line line) {
+    passes.count("messages");
+    try {
+      return decoder.decode(line.message());
+    } catch (UnreadableException fault) {
+      String place = file.path() + ":" + file.offset().line();
+      try {
+        reports
+            .unreadable(
+                file.lineId(),
+                place,
+                "line " + file.offset().line() + " of " + file.path(),
+                line.bytes(),
+                fault)
+            .join();
+      } catch (CompletionException e) {
+        throw new ConnectException(requireNonNullElse(e.getCause(), e).getMessage(), e);
+      }
+      passes.count("unreadable");
+      return List.of();
+    }
+  }
+
+  boolean setsAside() {
+    return source.ignoreParseErrors();
+  }
+}

@@ -1,0 +1,120 @@
+package dev.weir.aws;
+
+import dev.weir.options.OptionException;
+import dev.weir.options.Settings;
+import dev.weir.options.Validators;
+import java.time.Duration;
+import java.util.List;
+import java.util.Locale;
+import java.util.Optional;
+import org.apache.kafka.common.config.ConfigDef;
+import org.apache.kafka.common.config.ConfigDef.Importance;
+import org.apache.kafka.common.config.ConfigDef.Type;
+import software.amazon.awssdk.auth.credentials.AwsBasicCredentials;
+import software.amazon.awssdk.auth.credentials.AwsCredentialsProvider;
+import software.amazon.awssdk.auth.credentials.DefaultCredentialsProvider;
+import software.amazon.awssdk.auth.credentials.StaticCredentialsProvider;
+import software.amazon.awssdk.regions.Region;
+import software.amazon.awssdk.services.sts.StsClient;
+import software.amazon.awssdk.services.sts.auth.StsAssumeRoleCredentialsProvider;
+
+/** A region, and whom to sign in as. */
+public final class AwsOptions {
+  public static final String REGION = "region";
+  public static final String ACCESS_KEY_ID = "access.key.id";
+  public static final String SECRET_ACCESS_KEY = "secret.access.key";
+  public static final String ASSUME_ROLE_ARN = "assume.role.arn";
+
+  private final Settings settings;
+
+  public AwsOptions(Settings settings) {
+    settings.requireTogether(ACCESS_KEY_ID, SECRET_ACCESS_KEY);
+    if (settings.secret(SECRET_ACCESS_KEY).filter(String::isBlank).isPresent()) {
+      throw new OptionException(SECRET_ACCESS_KEY, "is blank; give it a value");
+    }
+    this.settings = settings;
+  }
+
+  public static ConfigDef define(ConfigDef definition) {
+    return definition
+        .define(
+            REGION,
+            Type.STRING,
+            null,
+            Validators.parsedBy(AwsOptions::region),
+            Importance.MEDIUM,
+            "The AWS region. Left out, it is read from an AWS URL, and is `us-east-1` for any"
+                + " other.")
+        .define(
+            ACCESS_KEY_ID,
+            Type.STRING,
+            null,
+            Validators.notBlank(),
+            Importance.MEDIUM,
+            "An access key. Left out, the SDK's default credential chain is used.")
+        .define(
+            SECRET_ACCESS_KEY,
+            Type.PASSWORD,
+            null,
+            Importance.MEDIUM,
+            "The secret of the access key.")
+        .define(
+            ASSUME_ROLE_ARN,
+            Type.STRING,
+            null,
+            Validators.notBlank(),
+            Importance.LOW,
+            "A role to assume with those credentials.");
+  }
+
+  /** The configured region, or else the one that a URL implies. */
+  public Region region(Optional<String> implied) {
+    return settings
+        .optional(REGION)
+        .or(() -> implied)
+        .map(AwsOptions::region)
+        .orElse(Region.US_EAST_1);
+  }
+
+  public boolean assumesRole() {
+    return settings.optional(ASSUME_ROLE_ARN).isPresent();
+  }
+
+  /** Credentials for one region. Nothing is fetched before they are first used. */
+  public AwsCredentials credentials(Region region) {
+    AwsCredentialsProvider base =
+        settings
+            .secret(SECRET_ACCESS_KEY)
+            .<AwsCredentialsProvider>map(
+                secret ->
+                    StaticCredentialsProvider.create(
+                        AwsBasicCredentials.create(settings.getString(ACCESS_KEY_ID), secret)))
+            .orElseGet(() -> DefaultCredentialsProvider.builder().build());
+    Optional<String> role = settings.optional(ASSUME_ROLE_ARN);
+    if (role.isEmpty()) {
+      return new AwsCredentials(base, List.of(base));
+    }
+    StsClient sts =
+        StsClient.builder()
+            .region(region)
+            .credentialsProvider(base)
+            .httpClientBuilder(AwsCredentials.http(2, Duration.ZERO))
+            .build();
+    StsAssumeRoleCredentialsProvider assumed =
+        StsAssumeRoleCredentialsProvider.builder()
+            .stsClient(sts)
+            .refreshRequest(request -> request.roleArn(role.get()).roleSessionName("weir"))
+            .build();
+    return new AwsCredentials(assumed, List.of(assumed, sts, base));
+  }
+
+  private static Region region(String name) {
+    String lower = name.toLowerCase(Locale.ROOT);
+    if (!lower.matches("[a-z0-9-]+")) {
+      throw new IllegalArgumentException(
+          (name.isEmpty() ? "is blank" : "is no region")
+              + "; name one, such as us-east-1, or leave the option out");
+    }
+    return Region.of(lower);
+  }
+}

@@ -1,0 +1,109 @@
+package dev.weir.reports;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.weir.options.Settings;
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import org.apache.kafka.clients.admin.Admin;
+import org.apache.kafka.clients.consumer.KafkaConsumer;
+import org.apache.kafka.clients.producer.KafkaProducer;
+import org.apache.kafka.clients.producer.Producer;
+import org.apache.kafka.common.KafkaException;
+import org.apache.kafka.common.serialization.ByteArrayDeserializer;
+import org.apache.kafka.common.serialization.ByteArraySerializer;
+
+/** A plugin's own way to Kafka: the options that start with {@code kafka.}, without that prefix. */
+public final class KafkaAccess {
+  public static final String PREFIX = "kafka.";
+  public static final String BOOTSTRAP_SERVERS = PREFIX + "bootstrap.servers";
+
+  /** The largest record on Weir's topics. It leaves room above the largest message. */
+  public static final int MAX_RECORD_BYTES = 24 << 20;
+
+  private final Map<String, Object> properties;
+
+  public KafkaAccess(Map<String, ?> properties) {
+    this.properties = Map.copyOf(properties);
+  }
+
+  /** The access that the options give, if they name a broker. */
+  public static Optional<KafkaAccess> of(Settings settings) {
+    return settings
+        .optional(BOOTSTRAP_SERVERS)
+        .map(servers -> new KafkaAccess(settings.originalsWithPrefix(PREFIX)));
+  }
+
+  public Map<String, Object> properties() {
+    return properties;
+  }
+
+  public String servers() {
+    return String.valueOf(properties.get("bootstrap.servers"));
+  }
+
+  public Topics topics() {
+    try {
+      return new Topics(
+          Admin.create(
+              with(Map.of("default.api.timeout.ms", 20_000, "request.timeout.ms", 10_000))),
+          servers());
+    } catch (KafkaException e) {
+      throw new KafkaException(
+          "Kafka at "
+              + servers()
+              + " cannot be reached: "
+              + requireNonNullElse(e.getCause(), e).getMessage(),
+          e);
+    }
+  }
+
+  /** A producer that gives a record up after {@code patience}. */
+  public Producer<byte[], byte[]> producer(Duration patience) {
+    int millis = (int) patience.toMillis();
+    Map<String, Object> config =
+        with(
+            Map.of(
+                "acks",
+                "all",
+                "linger.ms",
+                0,
+                "max.request.size",
+                MAX_RECORD_BYTES,
+                "max.block.ms",
+                millis,
+                "delivery.timeout.ms",
+                millis,
+                "request.timeout.ms",
+                Math.min(millis, 30_000)));
+    return new KafkaProducer<>(config, new ByteArraySerializer(), new ByteArraySerializer());
+  }
+
+  /** A consumer of committed records that belongs to no group. */
+  KafkaConsumer<byte[], byte[]> consumer(Duration fetchWait) {
+    Map<String, Object> config =
+        with(
+            Map.of(
+                "isolation.level",
+                "read_committed",
+                "auto.offset.reset",
+                "earliest",
+                "allow.auto.create.topics",
+                false,
+                "enable.auto.commit",
+                false,
+                "fetch.max.wait.ms",
+                (int) fetchWait.toMillis()));
+    config.keySet().removeAll(List.of("group.id", "group.instance.id"));
+    return new KafkaConsumer<>(config, new ByteArrayDeserializer(), new ByteArrayDeserializer());
+  }
+
+  private Map<String, Object> with(Map<String, ?> required) {
+    Map<String, Object> config = new HashMap<>(properties);
+    config.putAll(required);
+    return config;
+  }
+}

@@ -1,0 +1,62 @@
+package dev.weir.reports;
+
+import dev.weir.options.OptionException;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import org.apache.kafka.clients.admin.NewTopic;
+import org.apache.kafka.common.config.ConfigDef;
+import org.apache.kafka.common.config.TopicConfig;
+
+/** The names and settings of the two topics that stand beside a stream's. */
+public final class SideTopics {
+  private SideTopics() {}
+
+  public static String deadLetters(String topic) {
+    return topic + ".dead-letters";
+  }
+
+  public static String progress(String topic) {
+    return topic + ".progress";
+  }
+
+  /**
+   * A stream's own topic, which takes Weir's largest record unless {@code configs} says otherwise.
+   */
+  public static NewTopic stream(
+      String topic,
+      Optional<Integer> partitions,
+      Optional<Short> replicas,
+      Map<String, String> configs) {
+    Map<String, String> all = new HashMap<>(configs);
+    all.putIfAbsent(
+        TopicConfig.MAX_MESSAGE_BYTES_CONFIG, Integer.toString(KafkaAccess.MAX_RECORD_BYTES));
+    return new NewTopic(topic, partitions, replicas).configs(all);
+  }
+
+  /** Both side topics. Each has one partition, and dead letters never expire. */
+  public static List<NewTopic> of(String topic, Optional<Short> replicas) {
+    return List.of(
+        new NewTopic(deadLetters(topic), Optional.of(1), replicas)
+            .configs(
+                Map.of(
+                    TopicConfig.RETENTION_MS_CONFIG,
+                    "-1",
+                    TopicConfig.RETENTION_BYTES_CONFIG,
+                    "-1",
+                    TopicConfig.MAX_MESSAGE_BYTES_CONFIG,
+                    Integer.toString(KafkaAccess.MAX_RECORD_BYTES))),
+        new NewTopic(progress(topic), Optional.of(1), replicas));
+  }
+
+  /** Accepts a name that Kafka allows, and that leaves room for the side topics' endings. */
+  public static ConfigDef.Validator topicName() {
+    return (key, value) -> {
+      if (value != null && !value.toString().matches("[a-zA-Z0-9._-]{1,200}")) {
+        throw new OptionException(
+            key, "a topic's name is 1 to 200 letters, digits, dots, dashes and underscores");
+      }
+    };
+  }
+}

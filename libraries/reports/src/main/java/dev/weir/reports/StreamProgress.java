@@ -1,0 +1,86 @@
+package dev.weir.reports;
+
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.NavigableMap;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.TreeMap;
+import java.util.function.LongBinaryOperator;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+
+/**
+ * The latest report of every task that writes a stream, and what they say together.
+ *
+ * <p>Silence is never progress: a task that has not been heard from counts as backlog, and one that
+ * falls silent holds the stream at its last report.
+ */
+public final class StreamProgress {
+  private final Map<String, NavigableMap<Integer, ProgressReport>> writers = new TreeMap<>();
+
+  public synchronized void add(ProgressReport report) {
+    NavigableMap<Integer, ProgressReport> tasks =
+        writers.computeIfAbsent(report.writer(), writer -> new TreeMap<>());
+    tasks
+        .values()
+        .removeIf(other -> other.tasks() != report.tasks() || !other.read().equals(report.read()));
+    tasks.put(report.task(), report);
+  }
+
+  /** The promise that all tasks make together, if each of them makes one. */
+  public synchronized Optional<ProgressReport.Source> caughtUp() {
+    List<ProgressReport.Source> promises =
+        all().map(ProgressReport::source).filter(Objects::nonNull).toList();
+    if (!writers.values().stream().allMatch(StreamProgress::complete)
+        || promises.size() < all().count()) {
+      return Optional.empty();
+    }
+    return promises.stream()
+        .reduce(
+            (a, b) ->
+                new ProgressReport.Source(
+                    Math.min(a.through(), b.through()),
+                    zip(a.covered(), b.covered(), Math::min),
+                    zip(a.offsets(), b.offsets(), Math::max)));
+  }
+
+  /** Whether every task of a writer has finished this read. */
+  public synchronized boolean finished(String read) {
+    return writers.values().stream()
+        .anyMatch(
+            tasks ->
+                complete(tasks)
+                    && tasks.values().stream()
+                        .allMatch(
+                            report ->
+                                report.state() == ProgressReport.State.FINISHED
+                                    && report.read().equals(read)));
+  }
+
+  /** The counts of this read, summed over the tasks. */
+  public synchronized Map<String, Long> counts(String read) {
+    Map<String, Long> sums = new LinkedHashMap<>();
+    all()
+        .filter(report -> report.read().equals(read))
+        .forEach(
+            report -> report.counts().forEach((name, count) -> sums.merge(name, count, Long::sum)));
+    return sums;
+  }
+
+  private Stream<ProgressReport> all() {
+    return writers.values().stream().flatMap(tasks -> tasks.values().stream());
+  }
+
+  private static boolean complete(NavigableMap<Integer, ProgressReport> tasks) {
+    return tasks.size() == tasks.firstEntry().getValue().tasks();
+  }
+
+  /** A partition that one side does not know yet was empty then. */
+  private static List<Long> zip(List<Long> a, List<Long> b, LongBinaryOperator pick) {
+    return IntStream.range(0, Math.max(a.size(), b.size()))
+        .mapToObj(i -> pick.applyAsLong(i < a.size() ? a.get(i) : 0, i < b.size() ? b.get(i) : 0))
+        .toList();
+  }
+}

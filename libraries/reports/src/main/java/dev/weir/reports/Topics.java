@@ -1,0 +1,123 @@
+package dev.weir.reports;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+
+import java.time.Duration;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ExecutionException;
+import java.util.stream.IntStream;
+import org.apache.kafka.clients.admin.Admin;
+import org.apache.kafka.clients.admin.ListOffsetsOptions;
+import org.apache.kafka.clients.admin.NewTopic;
+import org.apache.kafka.clients.admin.OffsetSpec;
+import org.apache.kafka.common.IsolationLevel;
+import org.apache.kafka.common.KafkaException;
+import org.apache.kafka.common.KafkaFuture;
+import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.errors.InterruptException;
+import org.apache.kafka.common.errors.TopicExistsException;
+import org.apache.kafka.common.errors.UnknownTopicOrPartitionException;
+
+/** The few things that Weir asks of Kafka's admin client. A failure names the brokers. */
+public final class Topics implements AutoCloseable {
+  private static final int TRIES_FOR_A_NEW_TOPIC = 50;
+
+  private final Admin admin;
+  private final String servers;
+  private final Set<String> seen = ConcurrentHashMap.newKeySet();
+
+  Topics(Admin admin, String servers) {
+    this.admin = admin;
+    this.servers = servers;
+  }
+
+  /** Creates those that are missing, and leaves the others as they are. */
+  public void create(Collection<NewTopic> topics) {
+    Set<String> existing = result(admin.listTopics().names());
+    List<NewTopic> missing =
+        topics.stream().filter(topic -> !existing.contains(topic.name())).toList();
+    for (KafkaFuture<Void> created : admin.createTopics(missing).values().values()) {
+      try {
+        result(created);
+      } catch (KafkaException e) {
+        if (!(e.getCause() instanceof TopicExistsException)) {
+          throw e;
+        }
+      }
+    }
+  }
+
+  /** The number of partitions. It waits a moment for a topic that has just been created. */
+  public int partitions(String topic) {
+    for (int tries = 1; ; tries++) {
+      try {
+        return requireNonNull(
+                result(admin.describeTopics(List.of(topic)).allTopicNames()).get(topic))
+            .partitions()
+            .size();
+      } catch (KafkaException e) {
+        if (!(e.getCause() instanceof UnknownTopicOrPartitionException)) {
+          throw e;
+        } else if (tries == TRIES_FOR_A_NEW_TOPIC) {
+          throw new KafkaException("Kafka at " + servers + " has no topic " + topic, e);
+        }
+        Background.pause(Duration.ofMillis(100));
+      }
+    }
+  }
+
+  /** Each partition's end, in order. Records of open transactions count only if uncommitted. */
+  public List<Long> ends(String topic, IsolationLevel isolation) {
+    Map<TopicPartition, OffsetSpec> latest = new LinkedHashMap<>();
+    IntStream.range(0, partitions(topic))
+        .forEach(i -> latest.put(new TopicPartition(topic, i), OffsetSpec.latest()));
+    var ends = result(admin.listOffsets(latest, new ListOffsetsOptions(isolation)).all());
+    return latest.keySet().stream()
+        .map(partition -> requireNonNull(ends.get(partition)).offset())
+        .toList();
+  }
+
+  /** The ends with open transactions, or none while nothing has made the topic. */
+  public List<Long> endsIfAny(String topic) {
+    if (!seen.contains(topic) && !result(admin.listTopics().names()).contains(topic)) {
+      return List.of();
+    }
+    seen.add(topic);
+    return ends(topic, IsolationLevel.READ_UNCOMMITTED);
+  }
+
+  /** What a consumer group has committed. */
+  public Map<TopicPartition, Long> committed(String group) {
+    Map<TopicPartition, Long> offsets = new HashMap<>();
+    result(admin.listConsumerGroupOffsets(group).partitionsToOffsetAndMetadata())
+        .forEach(
+            (partition, offset) -> offsets.put(partition, offset == null ? 0 : offset.offset()));
+    return offsets;
+  }
+
+  @Override
+  public void close() {
+    admin.close(Duration.ZERO);
+  }
+
+  private <T> T result(KafkaFuture<T> future) {
+    try {
+      return future.get();
+    } catch (InterruptedException e) {
+      throw new InterruptException(e);
+    } catch (ExecutionException e) {
+      Throwable cause = requireNonNullElse(e.getCause(), e);
+      boolean silent = cause instanceof org.apache.kafka.common.errors.TimeoutException;
+      throw new KafkaException(
+          "Kafka at " + servers + (silent ? " does not answer" : " refuses: " + cause.getMessage()),
+          cause);
+    }
+  }
+}

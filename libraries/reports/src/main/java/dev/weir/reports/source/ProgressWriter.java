@@ -1,0 +1,89 @@
+package dev.weir.reports.source;
+
+import dev.weir.reports.Background;
+import dev.weir.reports.KafkaAccess;
+import dev.weir.reports.ProgressReport;
+import dev.weir.reports.SideTopics;
+import dev.weir.reports.Topics;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.NavigableMap;
+import java.util.Optional;
+import java.util.TreeMap;
+import java.util.function.Supplier;
+import org.apache.kafka.clients.producer.Producer;
+import org.apache.kafka.clients.producer.ProducerRecord;
+
+/** Publishes a source task's status once a second, and at once when it finishes. */
+final class ProgressWriter implements AutoCloseable {
+  private static final long INTERVAL_MILLIS = 1000;
+  private static final long REMEMBERED_MILLIS = 30_000;
+
+  private final SourceOptions options;
+  private final Supplier<SourceStatus> status;
+  private final Topics topics;
+  private final Producer<byte[], byte[]> producer;
+  private final NavigableMap<Long, List<Long>> endsByTime = new TreeMap<>();
+  private final Background thread;
+  private long lastTime;
+  private boolean finished;
+
+  ProgressWriter(SourceOptions options, KafkaAccess kafka, Supplier<SourceStatus> status) {
+    this.options = options;
+    this.status = status;
+    topics = kafka.topics();
+    producer = kafka.producer(Duration.ofSeconds(10));
+    thread =
+        new Background(
+            "reporting the progress of " + options.name(), Duration.ofMillis(100), this::report);
+  }
+
+  @Override
+  public void close() {
+    thread.close();
+    producer.close(Duration.ZERO);
+    topics.close();
+  }
+
+  private void report() {
+    SourceStatus now = status.get();
+    if (now.finished() == finished && System.currentTimeMillis() - lastTime < INTERVAL_MILLIS) {
+      return;
+    }
+    if (lastTime == 0) {
+      topics.create(SideTopics.of(options.topic(), Optional.empty()));
+    }
+    // Asked for after the status, so that the ends include all that it calls acknowledged.
+    List<Long> ends = topics.endsIfAny(options.topic());
+    lastTime = System.currentTimeMillis();
+    finished = now.finished();
+    endsByTime.put(lastTime, ends);
+    endsByTime.headMap(lastTime - REMEMBERED_MILLIS).clear();
+
+    Map.Entry<Long, List<Long>> covered =
+        endsByTime.floorEntry(finished ? lastTime : now.through().orElse(0));
+    ProgressReport.Source promise =
+        covered == null
+            ? null
+            : new ProgressReport.Source(covered.getKey(), covered.getValue(), ends);
+    ProgressReport.State caughtUp =
+        finished ? ProgressReport.State.FINISHED : ProgressReport.State.CAUGHT_UP;
+    ProgressReport report =
+        new ProgressReport(
+            ProgressReport.VERSION,
+            options.name(),
+            options.task(),
+            options.tasks(),
+            options.read(),
+            lastTime,
+            promise == null ? ProgressReport.State.BACKLOG : caughtUp,
+            now.counts(),
+            promise,
+            null);
+    // A report that is lost is only silence, and the next one replaces it.
+    var unused =
+        producer.send(
+            new ProducerRecord<>(SideTopics.progress(options.topic()), 0, null, report.toJson()));
+  }
+}

@@ -1,0 +1,132 @@
+package dev.weir.reports.source;
+
+import static org.apache.kafka.common.config.ConfigDef.NO_DEFAULT_VALUE;
+
+import dev.weir.options.OptionException;
+import dev.weir.options.Settings;
+import dev.weir.options.Validators;
+import dev.weir.reports.KafkaAccess;
+import dev.weir.reports.SideTopics;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import org.apache.kafka.common.config.ConfigDef;
+import org.apache.kafka.common.config.ConfigDef.Importance;
+import org.apache.kafka.common.config.ConfigDef.Type;
+
+/**
+ * The options that all sources share.
+ *
+ * @param name the connector's name
+ * @param task this task's number, of {@code tasks}
+ */
+public record SourceOptions(
+    String name,
+    int task,
+    int tasks,
+    String topic,
+    String read,
+    boolean ignoreParseErrors,
+    boolean discard,
+    Optional<KafkaAccess> kafka) {
+  public static final String TOPIC = "topic";
+  public static final String READ_ID = "read.id";
+  public static final String IGNORE_PARSE_ERRORS = "ignore.parse.errors";
+  public static final String DEAD_LETTERS = "dead.letters";
+
+  private static final String TASK = "weir.task";
+  private static final String TASKS = "weir.tasks";
+
+  private enum DeadLetters {
+    KEEP,
+    DISCARD
+  }
+
+  public static ConfigDef define(ConfigDef definition) {
+    return definition
+        .define(
+            TOPIC,
+            Type.STRING,
+            NO_DEFAULT_VALUE,
+            SideTopics.topicName(),
+            Importance.HIGH,
+            "The topic that the rows go to.")
+        .define(
+            IGNORE_PARSE_ERRORS,
+            Type.BOOLEAN,
+            false,
+            Importance.MEDIUM,
+            "Sets a message that cannot be read aside and goes on, where the task would fail.")
+        .define(
+            DEAD_LETTERS,
+            Type.STRING,
+            "keep",
+            Validators.oneOf(DeadLetters.class),
+            Importance.LOW,
+            "`keep` writes what is set aside to `<topic>.dead-letters`. `discard` says that losing"
+                + " it is meant.")
+        .define(
+            READ_ID,
+            Type.STRING,
+            "",
+            Importance.LOW,
+            "Names a bounded read. One that has finished stays finished; another name starts a new"
+                + " one.")
+        .define(
+            KafkaAccess.BOOTSTRAP_SERVERS,
+            Type.STRING,
+            null,
+            Validators.notBlank(),
+            Importance.MEDIUM,
+            "The brokers, for dead letters and progress reports. Any other `kafka.*` option is"
+                + " passed to that client too.");
+  }
+
+  public static SourceOptions of(Settings settings) {
+    Map<String, Object> all = settings.originals();
+    return new SourceOptions(
+        all.getOrDefault("name", "source").toString(),
+        Integer.parseInt(all.getOrDefault(TASK, 0).toString()),
+        Integer.parseInt(all.getOrDefault(TASKS, 1).toString()),
+        settings.getString(TOPIC),
+        settings.getString(READ_ID),
+        settings.getBoolean(IGNORE_PARSE_ERRORS),
+        settings.choice(DEAD_LETTERS, DeadLetters.class) == DeadLetters.DISCARD,
+        KafkaAccess.of(settings));
+  }
+
+  /** The connector's options for each of its tasks, which thereby know their number. */
+  public static List<Map<String, String>> forTasks(Map<String, String> options, int tasks) {
+    List<Map<String, String>> configs = new ArrayList<>();
+    for (int task = 0; task < tasks; task++) {
+      Map<String, String> config = new HashMap<>(options);
+      config.put(TASK, Integer.toString(task));
+      config.put(TASKS, Integer.toString(tasks));
+      configs.add(config);
+    }
+    return configs;
+  }
+
+  /** For a source that never returns to a message: refuses to skip one that nothing would keep. */
+  public void requireAPlaceForBadMessages() {
+    if (ignoreParseErrors && !discard && kafka.isEmpty()) {
+      throw new OptionException(
+          IGNORE_PARSE_ERRORS,
+          "a skipped message would be lost; set "
+              + KafkaAccess.BOOTSTRAP_SERVERS
+              + " to keep it on the dead-letter topic, or "
+              + DEAD_LETTERS
+              + "=discard");
+    }
+  }
+
+  /**
+   * Where a record goes that only carries a source offset. Connect stores no offset without a
+   * record, and none such may appear on a topic that users read.
+   */
+  public String bookmarkTopic() {
+    return SideTopics.progress(topic);
+  }
+}

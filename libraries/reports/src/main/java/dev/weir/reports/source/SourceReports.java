@@ -1,0 +1,113 @@
+package dev.weir.reports.source;
+
+import dev.weir.reports.DeadLetter;
+import dev.weir.reports.KafkaAccess;
+import dev.weir.reports.SideTopics;
+import dev.weir.reports.Topics;
+import dev.weir.reports.Warnings;
+import dev.weir.rows.UnreadableException;
+import java.time.Duration;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Supplier;
+import org.apache.kafka.clients.producer.Producer;
+import org.apache.kafka.clients.producer.ProducerRecord;
+import org.apache.kafka.common.KafkaException;
+import org.apache.kafka.common.errors.RetriableException;
+import org.apache.kafka.connect.errors.ConnectException;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * A source task's side of the two side topics. With no {@code kafka.*} options it writes neither.
+ */
+public final class SourceReports implements AutoCloseable {
+  private static final Logger LOG = LoggerFactory.getLogger(SourceReports.class);
+
+  private final SourceOptions options;
+  private final Optional<ProgressWriter> progress;
+  private final Warnings warnings = new Warnings(LOG);
+  private @Nullable Producer<byte[], byte[]> deadLetters;
+
+  public SourceReports(SourceOptions options, Supplier<SourceStatus> status) {
+    this.options = options;
+    progress = options.kafka().map(kafka -> new ProgressWriter(options, kafka, status));
+  }
+
+  /**
+   * Deals with a message that cannot be read: it fails the task, or is set aside.
+   *
+   * @param origin where it was read, for its dead letter
+   * @param description names it for a person
+   * @return completes once the source may pass the message
+   */
+  public CompletableFuture<?> unreadable(
+      String id, String origin, String description, byte[] raw, UnreadableException fault) {
+    if (!options.ignoreParseErrors()) {
+      throw new ConnectException(description + " cannot be read: " + fault.getMessage());
+    }
+    // The reason quotes the message, so it goes to the dead letter and not to the log.
+    warnings.warn(description + " cannot be read, and is skipped");
+    if (options.discard() || options.kafka().isEmpty()) {
+      return CompletableFuture.completedFuture(null);
+    }
+    DeadLetter letter =
+        new DeadLetter(
+            id,
+            options.name(),
+            origin,
+            DeadLetter.Kind.UNREADABLE,
+            String.valueOf(fault.getMessage()));
+    CompletableFuture<@Nullable Void> written = new CompletableFuture<>();
+    var unused =
+        producer()
+            .send(
+                new ProducerRecord<>(
+                    SideTopics.deadLetters(options.topic()),
+                    null,
+                    (byte[]) null,
+                    raw,
+                    letter.headers()),
+                (metadata, error) -> {
+                  if (error == null) {
+                    written.complete(null);
+                  } else {
+                    written.completeExceptionally(
+                        new ConnectException(
+                            "the dead letter of "
+                                + description
+                                + " was not written: "
+                                + error.getMessage()));
+                  }
+                });
+    return written;
+  }
+
+  @Override
+  public void close() {
+    progress.ifPresent(ProgressWriter::close);
+    synchronized (this) {
+      if (deadLetters != null) {
+        deadLetters.close(Duration.ZERO);
+      }
+    }
+  }
+
+  /** Made on first need. Like the worker's own producer, it outlasts any outage. */
+  private synchronized Producer<byte[], byte[]> producer() {
+    while (deadLetters == null) {
+      KafkaAccess kafka = options.kafka().orElseThrow();
+      try (Topics topics = kafka.topics()) {
+        topics.create(SideTopics.of(options.topic(), Optional.empty()));
+        deadLetters = kafka.producer(Duration.ofMillis(Integer.MAX_VALUE));
+      } catch (KafkaException e) {
+        if (!(e.getCause() instanceof RetriableException)) {
+          throw e;
+        }
+        warnings.warn(e.getMessage() + "; trying again");
+      }
+    }
+    return deadLetters;
+  }
+}

@@ -1,0 +1,12 @@
+package dev.weir.reports.source;
+
+import java.util.Map;
+import java.util.OptionalLong;
+
+/**
+ * How far a source's task is.
+ *
+ * @param through a time at which its origin held nothing that Kafka has not acknowledged by now
+ * @param finished whether a bounded read has ended, with all of it acknowledged
+ */
+public record SourceStatus(OptionalLong through, boolean finished, Map<String, Long> counts) {}

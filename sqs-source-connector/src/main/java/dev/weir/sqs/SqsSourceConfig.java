@@ -1,0 +1,206 @@
+package dev.weir.sqs;
+
+import static org.apache.kafka.common.config.ConfigDef.NO_DEFAULT_VALUE;
+
+import dev.weir.aws.AwsOptions;
+import dev.weir.converters.FormatConfig;
+import dev.weir.options.OptionException;
+import dev.weir.options.Settings;
+import dev.weir.options.Validators;
+import dev.weir.reports.source.SourceOptions;
+import dev.weir.rows.RowType;
+import dev.weir.sqs.message.MessageOptions;
+import dev.weir.sqs.queue.QueueUrl;
+import dev.weir.sqs.receive.Mode;
+import dev.weir.sqs.receive.ReadPlan;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import org.apache.kafka.common.config.ConfigDef;
+import org.apache.kafka.common.config.ConfigDef.Importance;
+import org.apache.kafka.common.config.ConfigDef.Type;
+
+/** The options of the SQS source, checked against each other. */
+public final class SqsSourceConfig extends Settings {
+  public static final String MODE = "mode";
+  static final String DELETE_MESSAGE = "delete.message";
+  static final String MESSAGE_GROUP_ID = "message.group.id";
+  static final String RECEIVERS = "receivers";
+  static final String WAIT_TIME = "wait.time";
+  static final String VISIBILITY_TIMEOUT = "visibility.timeout";
+  static final String MAX_IN_FLIGHT_MESSAGES = "max.in.flight.messages";
+  static final String MAX_IN_FLIGHT_BYTES = "max.in.flight.bytes";
+
+  private static final String PRODUCER_ACKS = "producer.override.acks";
+
+  private final FormatConfig format;
+  private final SourceOptions source;
+  private final AwsOptions aws;
+  private final MessageOptions messages;
+
+  public SqsSourceConfig(Map<String, String> options) {
+    super(definition(), options);
+    format = new FormatConfig(this);
+    source = SourceOptions.of(this);
+    aws = new AwsOptions(this);
+    messages = new MessageOptions(this, format);
+    checkDeleting(options.getOrDefault(PRODUCER_ACKS, "all").strip());
+  }
+
+  public static ConfigDef definition() {
+    ConfigDef definition =
+        new ConfigDef()
+            .define(
+                QueueUrl.OPTION,
+                Type.LIST,
+                NO_DEFAULT_VALUE,
+                QueueUrl.listValidator(),
+                Importance.HIGH,
+                "The URL of each queue. The endpoint is taken from it.")
+            .define(
+                MODE,
+                Type.STRING,
+                "stream",
+                Validators.oneOf(Mode.class),
+                Importance.HIGH,
+                "`stream` reads for ever, `drain` until the queues are empty, and `once` one"
+                    + " receive of up to 10 messages.")
+            .define(
+                DELETE_MESSAGE,
+                Type.BOOLEAN,
+                null,
+                Importance.HIGH,
+                "Whether a message is deleted once Kafka has its rows. It must be stated, except"
+                    + " for `once`, where it is false. `stream` needs true.")
+            .define(
+                RECEIVERS,
+                Type.INT,
+                4,
+                ConfigDef.Range.between(1, 64),
+                Importance.LOW,
+                "Receives under way at once, for each queue and task. A quiet queue gets one.")
+            .define(
+                WAIT_TIME,
+                Type.STRING,
+                "1s",
+                Validators.duration("1s", "20s"),
+                Importance.LOW,
+                "The length of a long poll. A longer one costs fewer requests on a quiet queue, but"
+                    + " slows a stop and a join's watermark.")
+            .define(
+                VISIBILITY_TIMEOUT,
+                Type.STRING,
+                "30s",
+                Validators.duration("2s", "12h"),
+                Importance.LOW,
+                "How long a received message stays hidden. It is extended while the task holds the"
+                    + " message, so it is the delay after a crash.")
+            .define(
+                MAX_IN_FLIGHT_MESSAGES,
+                Type.INT,
+                10_000,
+                ConfigDef.Range.between(10, 100_000),
+                Importance.LOW,
+                "Receiving stops while a task has this many messages of a queue on their way to"
+                    + " Kafka.")
+            .define(
+                MAX_IN_FLIGHT_BYTES,
+                Type.STRING,
+                "16MB",
+                Validators.size("1KB", "16GB"),
+                Importance.LOW,
+                "The same for their size.")
+            .define(
+                MESSAGE_GROUP_ID,
+                Type.STRING,
+                null,
+                Importance.LOW,
+                "Accepted for configs that come from SeaTunnel. It has no effect: SQS cannot"
+                    + " receive by group.");
+    return FormatConfig.define(
+        MessageOptions.define(AwsOptions.define(SourceOptions.define(definition))));
+  }
+
+  public FormatConfig format() {
+    return format;
+  }
+
+  /** The columns of the rows: those declared, and then those from around the message. */
+  public Optional<RowType> schema() {
+    return messages.schema();
+  }
+
+  List<QueueUrl> queues() {
+    return getList(QueueUrl.OPTION).stream().distinct().map(QueueUrl::parse).toList();
+  }
+
+  Mode mode() {
+    return choice(MODE, Mode.class);
+  }
+
+  SourceOptions source() {
+    return source;
+  }
+
+  AwsOptions aws() {
+    return aws;
+  }
+
+  MessageOptions messages() {
+    return messages;
+  }
+
+  ReadPlan plan() {
+    return new ReadPlan(
+        mode(),
+        deletes(),
+        getInt(RECEIVERS),
+        duration(WAIT_TIME),
+        duration(VISIBILITY_TIMEOUT),
+        getInt(MAX_IN_FLIGHT_MESSAGES),
+        size(MAX_IN_FLIGHT_BYTES));
+  }
+
+  /**
+   * Whether Connect passes over a record that fails, and then reports it as it does a filtered one.
+   */
+  boolean toleratesErrors() {
+    return !originalsStrings()
+        .getOrDefault("errors.tolerance", "none")
+        .strip()
+        .equalsIgnoreCase("none");
+  }
+
+  private boolean deletes() {
+    return Boolean.TRUE.equals(getBoolean(DELETE_MESSAGE));
+  }
+
+  private void checkDeleting(String acks) {
+    if (getBoolean(DELETE_MESSAGE) == null && mode() != Mode.ONCE) {
+      throw new OptionException(
+          DELETE_MESSAGE,
+          "must be stated: true deletes each message once Kafka has its rows; false, with mode"
+              + " drain, copies the queue");
+    } else if (!deletes() && mode() == Mode.STREAM) {
+      throw new OptionException(
+          DELETE_MESSAGE,
+          "a stream that deletes nothing would read each message again and again; set it to true,"
+              + " or mode to drain");
+    } else if (!deletes() && mode() == Mode.DRAIN && queues().stream().anyMatch(QueueUrl::fifo)) {
+      throw new OptionException(
+          DELETE_MESSAGE,
+          "a FIFO queue cannot be copied: it hands out no more of a group until the earlier"
+              + " messages are deleted");
+    } else if (deletes() && !List.of("all", "-1").contains(acks.toLowerCase(Locale.ROOT))) {
+      throw new OptionException(
+          DELETE_MESSAGE,
+          PRODUCER_ACKS
+              + " is "
+              + acks
+              + ", so Kafka may lose a row after its message is deleted; set it to all");
+    } else if (deletes()) {
+      source.requireAPlaceForBadMessages();
+    }
+  }
+}

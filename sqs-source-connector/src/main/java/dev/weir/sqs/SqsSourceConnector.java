@@ -1,0 +1,71 @@
+package dev.weir.sqs;
+
+import dev.weir.options.Validation;
+import dev.weir.options.WeirVersion;
+import dev.weir.reports.source.SourceOptions;
+import dev.weir.sqs.queue.QueueClient;
+import dev.weir.sqs.receive.Mode;
+import java.util.List;
+import java.util.Map;
+import org.apache.kafka.common.config.Config;
+import org.apache.kafka.common.config.ConfigDef;
+import org.apache.kafka.connect.connector.Task;
+import org.apache.kafka.connect.source.ExactlyOnceSupport;
+import org.apache.kafka.connect.source.SourceConnector;
+
+/** Reads typed rows from SQS, and deletes a message only once Kafka has all of its rows. */
+public final class SqsSourceConnector extends SourceConnector {
+  private Map<String, String> options = Map.of();
+
+  @Override
+  public String version() {
+    return WeirVersion.CURRENT;
+  }
+
+  @Override
+  public ConfigDef config() {
+    return SqsSourceConfig.definition();
+  }
+
+  @Override
+  public Config validate(Map<String, String> options) {
+    return Validation.of(
+        config(),
+        options,
+        valid -> {
+          SqsSourceConfig config = new SqsSourceConfig(valid);
+          config.queues().forEach(queue -> QueueClient.check(queue, config.aws()));
+        });
+  }
+
+  @Override
+  public void start(Map<String, String> options) {
+    this.options = new SqsSourceConfig(options).originalsStrings();
+  }
+
+  @Override
+  public Class<? extends Task> taskClass() {
+    return SqsSourceTask.class;
+  }
+
+  @Override
+  public List<Map<String, String>> taskConfigs(int maxTasks) {
+    return SourceOptions.forTasks(
+        options, new SqsSourceConfig(options).mode() == Mode.STREAM ? maxTasks : 1);
+  }
+
+  /** It runs on an exactly-once worker, but a crash before a delete still brings a message back. */
+  @Override
+  public ExactlyOnceSupport exactlyOnceSupport(Map<String, String> options) {
+    return ExactlyOnceSupport.UNSUPPORTED;
+  }
+
+  @Override
+  public boolean alterOffsets(
+      Map<String, String> options, Map<Map<String, ?>, Map<String, ?>> offsets) {
+    return true;
+  }
+
+  @Override
+  public void stop() {}
+}

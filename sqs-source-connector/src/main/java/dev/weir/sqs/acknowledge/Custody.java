@@ -1,0 +1,178 @@
+package dev.weir.sqs.acknowledge;
+
+import dev.weir.reports.Background;
+import dev.weir.reports.Warnings;
+import dev.weir.sqs.acknowledge.Ledger.Receipt;
+import dev.weir.sqs.queue.QueueClient;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.OptionalLong;
+import java.util.Set;
+import java.util.function.Consumer;
+import java.util.function.IntConsumer;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import software.amazon.awssdk.services.sqs.model.Message;
+
+/** Carries out the {@link Ledger} for one queue: it deletes, extends visibility, and releases. */
+public final class Custody {
+  private static final Logger LOG = LoggerFactory.getLogger(Custody.class);
+  private static final Duration BATCHING_WAIT = Duration.ofMillis(20);
+  private static final Duration RETRY_WAIT = Duration.ofMillis(500);
+  private static final Duration LAST_DELETES_WAIT = Duration.ofSeconds(2);
+
+  private final ReceiptCalls calls;
+  private final Ledger ledger;
+  private final boolean deletes;
+  private final Duration visibility;
+  private final List<Receipt> toRelease = new ArrayList<>();
+  private final List<Background> threads = new ArrayList<>();
+  private int deleting;
+
+  /** What is held at one moment. */
+  public record Holdings(int unsettled, long unsettledBytes, int kept) {}
+
+  /**
+   * Starts the threads.
+   *
+   * @param onDeleted is told how many messages each call deleted
+   * @param onFault is told of a refusal that trying again cannot mend
+   */
+  public Custody(
+      QueueClient queue,
+      boolean deletes,
+      boolean bounded,
+      Duration visibility,
+      int deleters,
+      IntConsumer onDeleted,
+      Consumer<RuntimeException> onFault) {
+    this.deletes = deletes;
+    this.visibility = visibility;
+    calls = new ReceiptCalls(queue, onDeleted, onFault, new Warnings(LOG));
+    ledger = new Ledger(deletes, bounded);
+    for (int i = 0; deletes && i < deleters; i++) {
+      threads.add(new Background("deleting from " + queue.url(), Duration.ZERO, this::deleteBatch));
+    }
+    threads.add(
+        new Background("holding messages of " + queue.url(), Duration.ofMillis(250), this::keep));
+  }
+
+  /** Takes a delivery in, unless its message is held already. */
+  public synchronized Optional<Claim> admit(Message message, long sentAt, long askedAt) {
+    return Optional.ofNullable(
+            ledger.admit(
+                message.messageId(),
+                message.receiptHandle(),
+                sentAt,
+                askedAt + visibility.toMillis()))
+        .map(entry -> new Claim(this, entry));
+  }
+
+  public synchronized Holdings holdings() {
+    return new Holdings(ledger.unsettled(), ledger.unsettledBytes(), ledger.kept());
+  }
+
+  /** When the oldest message that is not yet done with was sent. */
+  public synchronized OptionalLong oldestUnsettled() {
+    return ledger.oldestUnsettled();
+  }
+
+  /** Deletes what may be deleted, and makes all else visible again. */
+  public void close() {
+    long deadline = System.nanoTime() + LAST_DELETES_WAIT.toNanos();
+    while (hasDeletesToDo() && System.nanoTime() < deadline) {
+      Background.pause(BATCHING_WAIT);
+    }
+    threads.forEach(Background::close);
+    synchronized (this) {
+      toRelease.addAll(ledger.releaseAll());
+    }
+    releaseNow();
+  }
+
+  boolean deletes() {
+    return deletes;
+  }
+
+  synchronized void update(Consumer<Ledger> change) {
+    int before = ledger.deletable();
+    change.accept(ledger);
+    if (ledger.deletable() > before && ledger.deletable() % ReceiptCalls.BATCH == 0) {
+      notifyAll();
+    }
+  }
+
+  synchronized void release(Ledger.Entry entry) {
+    toRelease.add(ledger.release(entry));
+  }
+
+  private synchronized boolean hasDeletesToDo() {
+    return ledger.deletable() + deleting > 0;
+  }
+
+  private void deleteBatch() {
+    List<Receipt> batch = nextBatch();
+    if (batch.isEmpty()) {
+      return;
+    }
+    Set<Receipt> again = Set.copyOf(batch);
+    try {
+      again = calls.delete(batch);
+    } finally {
+      finishBatch(batch, again);
+    }
+    if (!again.isEmpty()) {
+      Background.pause(RETRY_WAIT);
+    }
+  }
+
+  @SuppressWarnings("WaitNotInLoop") // Waking early only makes a smaller batch.
+  private synchronized List<Receipt> nextBatch() {
+    try {
+      if (ledger.deletable() < ReceiptCalls.BATCH) {
+        long deadline = System.nanoTime() + BATCHING_WAIT.toNanos();
+        wait(BATCHING_WAIT.toMillis() + 1);
+        if (ledger.deletable() < ReceiptCalls.BATCH && System.nanoTime() < deadline) {
+          return List.of();
+        }
+      }
+    } catch (InterruptedException e) {
+      throw new org.apache.kafka.common.errors.InterruptException(e);
+    }
+    List<Receipt> batch = ledger.takeDeletable(ReceiptCalls.BATCH);
+    deleting += batch.size();
+    return batch;
+  }
+
+  private synchronized void finishBatch(List<Receipt> batch, Set<Receipt> again) {
+    deleting -= batch.size();
+    batch.forEach(receipt -> ledger.deleted(receipt, again.contains(receipt)));
+  }
+
+  private void keep() {
+    releaseNow();
+    long now = System.currentTimeMillis();
+    List<Receipt> expiring;
+    synchronized (this) {
+      expiring = ledger.expiringBefore(now + visibility.toMillis() / 2);
+    }
+    Set<Receipt> again = calls.hide(expiring, visibility);
+    synchronized (this) {
+      expiring.stream()
+          .filter(receipt -> !again.contains(receipt))
+          .forEach(receipt -> ledger.extended(receipt, now + visibility.toMillis()));
+    }
+  }
+
+  /** A release that fails is not tried again: the message comes back when its time is up. */
+  private void releaseNow() {
+    List<Receipt> receipts;
+    synchronized (this) {
+      receipts = List.copyOf(toRelease);
+      toRelease.clear();
+    }
+    calls.hide(receipts, Duration.ZERO);
+  }
+}

@@ -1,0 +1,102 @@
+package dev.weir.sqs.acknowledge;
+
+import dev.weir.reports.Warnings;
+import dev.weir.sqs.acknowledge.Ledger.Receipt;
+import dev.weir.sqs.queue.QueueClient;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.function.Consumer;
+import java.util.function.IntConsumer;
+import java.util.stream.Collectors;
+import org.apache.kafka.connect.errors.ConnectException;
+import software.amazon.awssdk.core.exception.SdkException;
+import software.amazon.awssdk.services.sqs.model.BatchResultErrorEntry;
+import software.amazon.awssdk.services.sqs.model.ChangeMessageVisibilityBatchRequestEntry;
+import software.amazon.awssdk.services.sqs.model.DeleteMessageBatchRequestEntry;
+import software.amazon.awssdk.services.sqs.model.DeleteMessageBatchResponse;
+
+/**
+ * The batch calls that take receipt handles. Each gives back the receipts that are worth another
+ * try. An entry that SQS blames on us has an expired handle: its message is delivered again.
+ */
+record ReceiptCalls(
+    QueueClient queue,
+    IntConsumer onDeleted,
+    Consumer<RuntimeException> onFault,
+    Warnings warnings) {
+  static final int BATCH = 10;
+
+  Set<Receipt> delete(List<Receipt> batch) {
+    List<DeleteMessageBatchRequestEntry> entries = new ArrayList<>();
+    batch.forEach(
+        receipt ->
+            entries.add(
+                DeleteMessageBatchRequestEntry.builder()
+                    .id(Integer.toString(entries.size()))
+                    .receiptHandle(receipt.handle())
+                    .build()));
+    try {
+      DeleteMessageBatchResponse response =
+          queue
+              .sqs()
+              .deleteMessageBatch(
+                  request -> request.queueUrl(queue.url().toString()).entries(entries));
+      onDeleted.accept(response.successful().size());
+      return worthAnotherTry(batch, response.failed());
+    } catch (SdkException e) {
+      report(e);
+      return Set.copyOf(batch);
+    }
+  }
+
+  /** Hides messages for {@code time} from now. Zero makes them visible. */
+  Set<Receipt> hide(List<Receipt> receipts, Duration time) {
+    Set<Receipt> again = new HashSet<>();
+    for (int from = 0; from < receipts.size(); from += BATCH) {
+      List<Receipt> batch = receipts.subList(from, Math.min(from + BATCH, receipts.size()));
+      List<ChangeMessageVisibilityBatchRequestEntry> entries = new ArrayList<>();
+      batch.forEach(
+          receipt ->
+              entries.add(
+                  ChangeMessageVisibilityBatchRequestEntry.builder()
+                      .id(Integer.toString(entries.size()))
+                      .receiptHandle(receipt.handle())
+                      .visibilityTimeout((int) time.toSeconds())
+                      .build()));
+      try {
+        again.addAll(
+            worthAnotherTry(
+                batch,
+                queue
+                    .sqs()
+                    .changeMessageVisibilityBatch(
+                        request -> request.queueUrl(queue.url().toString()).entries(entries))
+                    .failed()));
+      } catch (SdkException e) {
+        report(e);
+        again.addAll(receipts.subList(from, receipts.size()));
+        break;
+      }
+    }
+    return again;
+  }
+
+  private static Set<Receipt> worthAnotherTry(
+      List<Receipt> batch, List<BatchResultErrorEntry> failed) {
+    return failed.stream()
+        .filter(entry -> !Boolean.TRUE.equals(entry.senderFault()))
+        .map(entry -> batch.get(Integer.parseInt(entry.id())))
+        .collect(Collectors.toSet());
+  }
+
+  private void report(SdkException fault) {
+    if (QueueClient.isPermanent(fault)) {
+      onFault.accept(new ConnectException(queue.describe(fault), fault));
+    } else if (!Thread.currentThread().isInterrupted()) {
+      warnings.warn(queue.describe(fault) + "; trying again");
+    }
+  }
+}

@@ -1,0 +1,84 @@
+package dev.weir.sqs.message;
+
+import dev.weir.aws.AwsCredentials;
+import dev.weir.rows.UnreadableException;
+import dev.weir.sqs.queue.QueueClient;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.regex.Pattern;
+import org.apache.kafka.connect.errors.ConnectException;
+import org.jspecify.annotations.Nullable;
+import software.amazon.awssdk.core.ResponseInputStream;
+import software.amazon.awssdk.core.exception.SdkException;
+import software.amazon.awssdk.services.s3.S3Client;
+import software.amazon.awssdk.services.s3.S3ClientBuilder;
+import software.amazon.awssdk.services.s3.model.NoSuchBucketException;
+import software.amazon.awssdk.services.s3.model.NoSuchKeyException;
+
+/** Fetches the extended client's payloads, with a client that is made on first need. */
+final class S3Payloads implements Unwrapper.Payloads, AutoCloseable {
+  private static final Pattern BUCKET = Pattern.compile("[A-Za-z0-9][A-Za-z0-9._-]{1,254}");
+  private static final Pattern DOT_SEGMENT = Pattern.compile("(^|/)\\.\\.?(/|$)");
+
+  private final QueueClient queue;
+  private final MessageOptions options;
+  private @Nullable S3Client s3;
+
+  S3Payloads(QueueClient queue, MessageOptions options) {
+    this.queue = queue;
+    this.options = options;
+  }
+
+  @Override
+  public byte[] fetch(String bucket, String key, int mostBytes) {
+    String place = UnreadableException.quote("s3://" + bucket + "/" + key);
+    if (!BUCKET.matcher(bucket).matches() || key.isEmpty() || DOT_SEGMENT.matcher(key).find()) {
+      throw new UnreadableException("its pointer " + place + " names no object");
+    } else if (!options.buckets().isEmpty() && !options.buckets().contains(bucket)) {
+      throw new UnreadableException(
+          "its payload " + place + " is in none of " + MessageOptions.S3_BUCKETS);
+    }
+    try (ResponseInputStream<?> in =
+        client().getObject(request -> request.bucket(bucket).key(key))) {
+      byte[] payload = in.readNBytes(mostBytes);
+      if (payload.length == mostBytes) {
+        // Closing would download the rest.
+        in.abort();
+      }
+      return payload;
+    } catch (NoSuchKeyException | NoSuchBucketException e) {
+      throw new UnreadableException("its payload " + place + " does not exist");
+    } catch (SdkException | IOException e) {
+      throw new ConnectException(
+          "S3 does not serve the payload "
+              + place
+              + ": "
+              + (e instanceof SdkException sdk ? QueueClient.reason(sdk) : e.getMessage()),
+          e);
+    }
+  }
+
+  @Override
+  public synchronized void close() {
+    if (s3 != null) {
+      s3.close();
+    }
+  }
+
+  private synchronized S3Client client() {
+    if (s3 == null) {
+      S3ClientBuilder builder =
+          S3Client.builder()
+              .region(queue.region())
+              .credentialsProvider(queue.credentials().provider())
+              .httpClientBuilder(AwsCredentials.http(64, Duration.ZERO));
+      s3 =
+          options
+              .s3Endpoint()
+              .map(endpoint -> builder.endpointOverride(endpoint).forcePathStyle(true))
+              .orElseGet(() -> builder.crossRegionAccessEnabled(true))
+              .build();
+    }
+    return s3;
+  }
+}

@@ -1,0 +1,120 @@
+package dev.weir.sqs.message;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.fasterxml.jackson.core.JsonParser;
+import com.fasterxml.jackson.core.JsonToken;
+import dev.weir.rows.Json;
+import dev.weir.rows.UnreadableException;
+import dev.weir.rows.connect.JsonObject;
+import java.io.ByteArrayInputStream;
+import java.io.IOException;
+import java.io.InputStream;
+import java.util.Base64;
+import java.util.Map;
+import java.util.regex.Pattern;
+import java.util.zip.GZIPInputStream;
+import org.jspecify.annotations.Nullable;
+
+/** Takes off what senders put around a body: an SNS envelope, an S3 pointer, then gzip. */
+final class Unwrapper {
+  private static final Pattern POINTER =
+      Pattern.compile(
+          "\\[\\s*\"(software\\.amazon\\.payloadoffloading\\.PayloadS3Pointer|com\\.amazon\\.sqs\\.javamessaging\\.MessageS3Pointer)\"");
+
+  private final boolean sns;
+  private final boolean gzipped;
+  private final int maxSize;
+  private final Payloads payloads;
+
+  /** Opens an object that a pointer names. */
+  interface Payloads {
+    byte[] fetch(String bucket, String key, int mostBytes);
+  }
+
+  Unwrapper(MessageOptions options, Payloads payloads) {
+    sns = options.unwrapsSns();
+    gzipped = options.gzipped();
+    maxSize = options.maxBodySize();
+    this.payloads = payloads;
+  }
+
+  /** The bare body. The attributes of an SNS notification are added to {@code attributes}. */
+  byte[] unwrap(String wrapped, Map<String, String> attributes) {
+    String text =
+        sns && wrapped.contains("\"TopicArn\"") ? notification(wrapped, attributes) : wrapped;
+    byte[] body = text.getBytes(UTF_8);
+    if (text.startsWith("[") && POINTER.matcher(text).lookingAt()) {
+      body = limited(fetch(body));
+    }
+    return gzipped ? limited(gunzip(body)) : body;
+  }
+
+  private static String notification(String text, Map<String, String> attributes) {
+    Map<String, @Nullable Object> envelope;
+    try {
+      envelope =
+          Json.read(
+              text.getBytes(UTF_8),
+              parser -> parser.nextToken() == JsonToken.START_OBJECT ? alone(parser) : Map.of());
+    } catch (UnreadableException notJson) {
+      return text;
+    }
+    if (!"Notification".equals(envelope.get("Type"))
+        || !envelope.containsKey("TopicArn")
+        || !(envelope.get("Message") instanceof String message)) {
+      return text;
+    }
+    if (envelope.get("MessageAttributes") instanceof Map<?, ?> named) {
+      named.forEach(
+          (name, attribute) -> {
+            if (attribute instanceof Map<?, ?> typed
+                && typed.get("Value") instanceof String value) {
+              attributes.put(name.toString(), value);
+            }
+          });
+    }
+    return message;
+  }
+
+  private static Map<String, @Nullable Object> alone(JsonParser parser) throws IOException {
+    JsonObject object = new JsonObject(Json.compact(parser));
+    return parser.nextToken() == null ? object : Map.of();
+  }
+
+  private byte[] fetch(byte[] pointer) {
+    Map<String, @Nullable Object> place =
+        Json.read(
+            pointer,
+            parser -> {
+              parser.nextToken();
+              parser.nextToken();
+              return parser.nextToken() == JsonToken.START_OBJECT
+                  ? new JsonObject(Json.compact(parser))
+                  : Map.of();
+            });
+    if (place.get("s3BucketName") instanceof String bucket
+        && place.get("s3Key") instanceof String key) {
+      return payloads.fetch(bucket, key, maxSize + 1);
+    }
+    throw new UnreadableException("its S3 pointer has no s3BucketName and s3Key");
+  }
+
+  private byte[] gunzip(byte[] base64) {
+    try (InputStream in =
+        new GZIPInputStream(new ByteArrayInputStream(Base64.getMimeDecoder().decode(base64)))) {
+      return in.readNBytes(maxSize + 1);
+    } catch (IOException | IllegalArgumentException e) {
+      throw new UnreadableException(
+          "its body is not gzip in base64, as " + MessageOptions.BODY_ENCODING + " says");
+    }
+  }
+
+  private byte[] limited(byte[] body) {
+    if (body.length > maxSize) {
+      throw new UnreadableException(
+          "its body is larger than " + MessageOptions.MAX_BODY_SIZE + ", " + maxSize + " bytes");
+    }
+    return body;
+  }
+}

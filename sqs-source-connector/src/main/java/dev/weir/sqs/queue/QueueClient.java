@@ -1,0 +1,136 @@
+package dev.weir.sqs.queue;
+
+import dev.weir.aws.AwsCredentials;
+import dev.weir.aws.AwsOptions;
+import dev.weir.options.OptionException;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.Map;
+import java.util.function.ToLongFunction;
+import software.amazon.awssdk.awscore.exception.AwsServiceException;
+import software.amazon.awssdk.core.exception.SdkException;
+import software.amazon.awssdk.regions.Region;
+import software.amazon.awssdk.services.sqs.SqsClient;
+import software.amazon.awssdk.services.sqs.model.QueueAttributeName;
+import software.amazon.awssdk.services.sqs.model.QueueDoesNotExistException;
+
+/** The SDK's client for one queue, and what its faults mean. */
+public final class QueueClient implements AutoCloseable {
+  private static final Duration CHECK_TIMEOUT = Duration.ofSeconds(12);
+
+  private final QueueUrl url;
+  private final Region region;
+  private final AwsCredentials credentials;
+  private final SqsClient sqs;
+
+  /** SQS's approximate counts of a queue's messages, and the delay that it puts on each. */
+  public record Depth(long visible, long inFlight, long delayed, Duration delay) {}
+
+  public QueueClient(QueueUrl url, AwsOptions aws, int connections, Duration longPoll) {
+    this.url = url;
+    region = aws.region(url.region());
+    credentials = aws.credentials(region);
+    sqs =
+        SqsClient.builder()
+            .endpointOverride(url.endpoint())
+            .region(region)
+            .credentialsProvider(credentials.provider())
+            .httpClientBuilder(AwsCredentials.http(connections, longPoll))
+            .build();
+  }
+
+  /** Asks the queue for its counts, and blames the option that stands in the way. */
+  public static void check(QueueUrl url, AwsOptions aws) {
+    try (QueueClient client = new QueueClient(url, aws, 1, Duration.ZERO)) {
+      try {
+        client.credentials.provider().resolveCredentials();
+      } catch (SdkException e) {
+        throw new OptionException(
+            aws.assumesRole() ? AwsOptions.ASSUME_ROLE_ARN : AwsOptions.ACCESS_KEY_ID,
+            aws.assumesRole()
+                ? "the role cannot be assumed: " + reason(e)
+                : "is not set, and the default credential chain found no credentials");
+      }
+      try {
+        client.depth();
+      } catch (SdkException e) {
+        throw new OptionException(
+            e instanceof AwsServiceException refusal && refusal.statusCode() == 403
+                ? AwsOptions.ACCESS_KEY_ID
+                : QueueUrl.OPTION,
+            client.describe(e));
+      }
+    }
+  }
+
+  /** Whether trying again cannot help: SQS has answered, and is not merely busy. */
+  public static boolean isPermanent(SdkException fault) {
+    return fault instanceof AwsServiceException refusal
+        && refusal.statusCode() < 500
+        && refusal.statusCode() != 408
+        && !refusal.isThrottlingException()
+        && !refusal.isClockSkewException()
+        && !(refusal instanceof software.amazon.awssdk.services.sqs.model.OverLimitException);
+  }
+
+  /** The SDK's reason, without its request ids and attempt counts. */
+  public static String reason(SdkException fault) {
+    if (fault instanceof AwsServiceException refusal && refusal.awsErrorDetails() != null) {
+      return refusal.awsErrorDetails().errorCode()
+          + ": "
+          + refusal.awsErrorDetails().errorMessage();
+    }
+    return String.valueOf(
+        fault.getCause() instanceof IOException cause ? cause.getMessage() : fault.rawMessage());
+  }
+
+  public String describe(SdkException fault) {
+    if (fault instanceof QueueDoesNotExistException) {
+      return "the SQS queue " + url + " does not exist";
+    }
+    return "SQS at "
+        + url
+        + (fault instanceof AwsServiceException ? " refuses: " : " does not answer: ")
+        + reason(fault);
+  }
+
+  public Depth depth() {
+    Map<QueueAttributeName, String> attributes =
+        sqs.getQueueAttributes(
+                request ->
+                    request
+                        .queueUrl(url.toString())
+                        .attributeNames(QueueAttributeName.ALL)
+                        .overrideConfiguration(call -> call.apiCallTimeout(CHECK_TIMEOUT)))
+            .attributes();
+    ToLongFunction<QueueAttributeName> number =
+        name -> Long.parseLong(attributes.getOrDefault(name, "0"));
+    return new Depth(
+        number.applyAsLong(QueueAttributeName.APPROXIMATE_NUMBER_OF_MESSAGES),
+        number.applyAsLong(QueueAttributeName.APPROXIMATE_NUMBER_OF_MESSAGES_NOT_VISIBLE),
+        number.applyAsLong(QueueAttributeName.APPROXIMATE_NUMBER_OF_MESSAGES_DELAYED),
+        Duration.ofSeconds(number.applyAsLong(QueueAttributeName.DELAY_SECONDS)));
+  }
+
+  public SqsClient sqs() {
+    return sqs;
+  }
+
+  public QueueUrl url() {
+    return url;
+  }
+
+  public Region region() {
+    return region;
+  }
+
+  public AwsCredentials credentials() {
+    return credentials;
+  }
+
+  @Override
+  public void close() {
+    sqs.close();
+    credentials.close();
+  }
+}

@@ -1,0 +1,269 @@
+package dev.weir.sqs.receive;
+
+import dev.weir.reports.Background;
+import dev.weir.reports.Warnings;
+import dev.weir.sqs.acknowledge.Claim;
+import dev.weir.sqs.acknowledge.Custody;
+import dev.weir.sqs.message.MessageReader;
+import dev.weir.sqs.queue.QueueClient;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.OptionalLong;
+import java.util.concurrent.atomic.AtomicInteger;
+import org.apache.kafka.connect.errors.ConnectException;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import software.amazon.awssdk.core.exception.SdkException;
+import software.amazon.awssdk.services.sqs.model.Message;
+import software.amazon.awssdk.services.sqs.model.MessageSystemAttributeName;
+import software.amazon.awssdk.services.sqs.model.ReceiveMessageRequest;
+
+/** Reads one queue for one task, until it is stopped or its bounded read has finished. */
+public final class QueueReader {
+  /** A copy holds every message to the end, and SQS allows about 120,000 in flight. */
+  private static final int MAX_COPIED = 110_000;
+
+  private static final Logger LOG = LoggerFactory.getLogger(QueueReader.class);
+  private static final int BATCH = 10;
+  private static final int EMPTY_RECEIVES_TO_DRAIN = 2;
+  private static final Duration IDLE_WAIT = Duration.ofMillis(20);
+  private static final Duration RETRY_WAIT = Duration.ofSeconds(1);
+  private static final long DEPTH_INTERVAL = 10_000;
+
+  private final QueueClient queue;
+  private final ReadPlan plan;
+  private final MessageReader messages;
+  private final Outbox outbox;
+  private final Custody custody;
+  private final CatchUp catchUp;
+  private final ReceiveMessageRequest request;
+  private final Warnings warnings = new Warnings(LOG);
+  private final List<Thread> receivers = new ArrayList<>();
+  private final AtomicInteger emptyReceives = new AtomicInteger();
+  private final Background watcher;
+  private volatile QueueClient.Depth depth;
+  private volatile boolean receiving = true;
+  private volatile boolean stopping;
+  private volatile boolean busy;
+  private volatile boolean finished;
+  private long depthTime;
+
+  public QueueReader(
+      QueueClient queue,
+      ReadPlan plan,
+      MessageReader messages,
+      Outbox outbox,
+      SourceCounts counts) {
+    this.queue = queue;
+    this.plan = plan;
+    this.messages = messages;
+    this.outbox = outbox;
+    depth = new QueueClient.Depth(0, 0, 0, Duration.ZERO);
+    catchUp = new CatchUp(System.currentTimeMillis(), plan.visibility().toMillis());
+    custody =
+        new Custody(
+            queue,
+            plan.deletes(),
+            plan.mode() != Mode.STREAM,
+            plan.visibility(),
+            plan.receivers(),
+            deleted -> counts.add(SourceCounts.Count.DELETED, deleted),
+            outbox::fail);
+    request =
+        ReceiveMessageRequest.builder()
+            .queueUrl(queue.url().toString())
+            .maxNumberOfMessages(BATCH)
+            .waitTimeSeconds((int) plan.waitTime().toSeconds())
+            .visibilityTimeout((int) plan.visibility().toSeconds())
+            .messageSystemAttributeNames(
+                MessageSystemAttributeName.SENT_TIMESTAMP,
+                MessageSystemAttributeName.MESSAGE_GROUP_ID)
+            .messageAttributeNames(messages.needsAttributes() ? List.of("All") : null)
+            .build();
+    for (int i = 0; i < (plan.mode() == Mode.ONCE ? 1 : plan.receivers()); i++) {
+      boolean first = i == 0;
+      receivers.add(new Thread(() -> receiveLoop(first), "receiving from " + queue.url()));
+      receivers.get(i).setDaemon(true);
+    }
+    watcher = new Background("watching " + queue.url(), Duration.ofMillis(200), this::watch);
+    receivers.forEach(Thread::start);
+  }
+
+  public boolean finished() {
+    return finished;
+  }
+
+  public OptionalLong caughtUpThrough() {
+    long now = System.currentTimeMillis();
+    return finished ? OptionalLong.of(now) : catchUp.through(now, custody.oldestUnsettled());
+  }
+
+  /** The messages that wait in the queue, as SQS last counted them. */
+  public long backlog() {
+    return depth.visible();
+  }
+
+  public int inFlight() {
+    return custody.holdings().unsettled();
+  }
+
+  public void stopReceiving() {
+    stopping = true;
+    receiving = false;
+  }
+
+  /** Hands back all that is held. */
+  public void close() {
+    watcher.close();
+    finishReceiving();
+    custody.close();
+  }
+
+  /** A receive that is cut off could hide messages that nobody holds, so each is let finish. */
+  private void finishReceiving() {
+    receiving = false;
+    long deadline = System.currentTimeMillis() + Math.min(plan.waitTime().toMillis() + 1000, 3000);
+    try {
+      for (Thread receiver : receivers) {
+        receiver.join(Math.max(1, deadline - System.currentTimeMillis()));
+      }
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+    }
+    receivers.forEach(Thread::interrupt);
+  }
+
+  private void receiveLoop(boolean first) {
+    try {
+      while (receiving && !outbox.failed()) {
+        Custody.Holdings held = custody.holdings();
+        if (held.unsettled() >= plan.maxMessages()
+            || held.unsettledBytes() >= plan.maxBytes()
+            || outbox.unattended()) {
+          catchUp.interrupted(System.currentTimeMillis());
+          Background.pause(IDLE_WAIT);
+        } else if (first || busy) {
+          receive();
+        } else {
+          Background.pause(IDLE_WAIT);
+        }
+      }
+    } catch (ConnectException e) {
+      outbox.fail(e);
+    } catch (RuntimeException | Error e) {
+      outbox.fail(new ConnectException("reading " + queue.url() + " failed: " + e, e));
+    }
+  }
+
+  private void receive() {
+    long asked = System.currentTimeMillis();
+    List<Message> received;
+    try {
+      received = queue.sqs().receiveMessage(request).messages();
+    } catch (SdkException e) {
+      catchUp.interrupted(System.currentTimeMillis());
+      busy = false;
+      handle(e);
+      Background.pause(RETRY_WAIT);
+      return;
+    }
+    busy = received.size() > BATCH / 2;
+    if (received.isEmpty()) {
+      emptyReceives.incrementAndGet();
+    } else {
+      emptyReceives.set(0);
+    }
+    // All are claimed before any is read, so that a bad one leaves none of them hidden.
+    Map<Claim, Message> claims = new LinkedHashMap<>();
+    received.forEach(
+        message ->
+            custody
+                .admit(message, availableAt(message), asked)
+                .ifPresent(claim -> claims.put(claim, message)));
+    catchUp.received(
+        asked, System.currentTimeMillis(), received.stream().mapToLong(this::availableAt).min());
+    List<Outbox.Delivery> deliveries = new ArrayList<>();
+    try {
+      claims.forEach(
+          (claim, message) ->
+              deliveries.add(
+                  new Outbox.Delivery(claim, messages.read(message, claim, outbox::fail))));
+    } finally {
+      outbox.put(deliveries);
+    }
+    if (plan.mode() == Mode.ONCE) {
+      receiving = false;
+    }
+  }
+
+  private long availableAt(Message message) {
+    return MessageReader.sentAt(message) + depth.delay().toMillis();
+  }
+
+  private void handle(SdkException fault) {
+    if (QueueClient.isPermanent(fault)) {
+      outbox.fail(new ConnectException(queue.describe(fault), fault));
+    } else if (receiving) {
+      warnings.warn(queue.describe(fault) + "; trying again");
+    }
+  }
+
+  private void watch() {
+    if (finished || outbox.failed() || stopping) {
+      return;
+    } else if (outbox.unattended() && plan.mode() != Mode.ONCE) {
+      outbox.releaseWaiting();
+    }
+    long now = System.currentTimeMillis();
+    boolean ended =
+        !receiving || (plan.mode() == Mode.DRAIN && emptyReceives.get() >= EMPTY_RECEIVES_TO_DRAIN);
+    Custody.Holdings held = custody.holdings();
+    boolean mayFinish = plan.mode() != Mode.STREAM && ended && held.unsettled() == 0;
+    if (now - depthTime > (mayFinish || catchUp.mayHaveStranded(now) ? 500 : DEPTH_INTERVAL)
+        && count(now, held)) {
+      boolean agree = depth.visible() + depth.delayed() == 0 && depth.inFlight() <= held.kept();
+      if (mayFinish && (agree || !receiving)) {
+        finish();
+      } else if (mayFinish && depth.inFlight() > held.kept()) {
+        warnings.warn(
+            "%s has %d messages in flight elsewhere; waiting for them"
+                .formatted(queue.url(), depth.inFlight() - held.kept()));
+      }
+    }
+  }
+
+  private boolean count(long now, Custody.Holdings held) {
+    depthTime = now;
+    try {
+      depth = queue.depth();
+    } catch (SdkException e) {
+      handle(e);
+      return false;
+    }
+    if (depth.inFlight()
+        <= Math.min(held.unsettled(), custody.holdings().unsettled()) + held.kept()) {
+      catchUp.nothingStranded();
+    }
+    if (plan.mode() == Mode.DRAIN
+        && !plan.deletes()
+        && depth.visible() + held.kept() > MAX_COPIED) {
+      outbox.fail(
+          new ConnectException(
+              "%s has more than the %d messages that can be copied without deleting"
+                  .formatted(queue.url(), MAX_COPIED)));
+    }
+    return true;
+  }
+
+  /** The last receives may still bring a message, which must be settled like any other. */
+  private void finish() {
+    finishReceiving();
+    if (custody.holdings().unsettled() == 0 && !outbox.failed() && !stopping) {
+      custody.close();
+      finished = true;
+    }
+  }
+}

@@ -1,0 +1,38 @@
+package dev.weir.sqs.receive;
+
+import dev.weir.reports.source.SourceOptions;
+import java.util.Map;
+import org.apache.kafka.connect.source.SourceRecord;
+import org.apache.kafka.connect.storage.OffsetStorageReader;
+
+/** The source's offsets. A queue has no position, so they only say which read has finished. */
+public final class ReadOffsets {
+  static final Map<String, Object> READING = Map.of("version", 1);
+
+  private final SourceOptions source;
+  private final Map<String, Object> partition;
+
+  public ReadOffsets(SourceOptions source) {
+    this.source = source;
+    partition = Map.of("task", source.task());
+  }
+
+  public boolean isFinished(OffsetStorageReader stored) {
+    Map<String, Object> offset = stored.offset(partition);
+    return offset != null && source.read().equals(offset.get("finished"));
+  }
+
+  public SourceRecord finishMark() {
+    return new SourceRecord(
+        partition,
+        Map.of("version", 1, "finished", source.read()),
+        source.bookmarkTopic(),
+        0,
+        null,
+        null);
+  }
+
+  Map<String, Object> partition() {
+    return partition;
+  }
+}

@@ -1,0 +1,106 @@
+package dev.weir.sqs.acknowledge;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Random;
+import java.util.TreeMap;
+import net.jqwik.api.ForAll;
+import net.jqwik.api.Property;
+import org.junit.jupiter.api.Test;
+
+class LedgerTest {
+  /** What the test knows of one admitted message. */
+  private static final class Model {
+    private Ledger.Entry entry;
+    private String handle;
+    private int waiting;
+    private boolean lost;
+    private boolean gone;
+  }
+
+  @Property(seed = "7", tries = 500)
+  void deletesAMessageExactlyWhenEveryPartIsAcknowledged(
+      @ForAll long seed, @ForAll boolean bounded) {
+    Random random = new Random(seed);
+    Ledger ledger = new Ledger(true, bounded);
+    Map<String, Model> held = new TreeMap<>();
+    List<Ledger.Receipt> underWay = new ArrayList<>();
+    Map<Ledger.Entry, Model> models = new HashMap<>();
+    for (int step = 0; step < 200; step++) {
+      String id = "m" + random.nextInt(6);
+      Model model = held.get(id);
+      switch (random.nextInt(4)) {
+        case 0 -> {
+          Ledger.Entry entry = ledger.admit(id, "h" + step, 0, 0);
+          boolean isNew =
+              model == null || model.gone || (model.lost && model.waiting == 0 && !bounded);
+          assertThat(entry != null).isEqualTo(isNew);
+          if (isNew) {
+            model = new Model();
+            model.entry = entry;
+            model.waiting = random.nextInt(3);
+            held.put(id, model);
+            models.put(entry, model);
+            ledger.expect(entry, model.waiting, 1);
+          }
+          model.handle = "h" + step;
+        }
+        case 1 -> {
+          if (model != null && model.waiting > 0) {
+            boolean acknowledged = random.nextInt(8) > 0;
+            model.waiting--;
+            model.lost |= !acknowledged;
+            ledger.settle(model.entry, acknowledged);
+          }
+        }
+        case 2 -> {
+          for (Ledger.Receipt receipt : ledger.takeDeletable(2)) {
+            Model offered = models.get(receipt.entry());
+            assertThat(offered.waiting == 0 && !offered.lost && !offered.gone).isTrue();
+            assertThat(receipt.handle()).isEqualTo(offered.handle);
+            underWay.add(receipt);
+          }
+        }
+        default -> {
+          if (!underWay.isEmpty()) {
+            Ledger.Receipt receipt = underWay.remove(random.nextInt(underWay.size()));
+            boolean failed = random.nextInt(3) == 0;
+            models.get(receipt.entry()).gone =
+                !failed && receipt.handle().equals(models.get(receipt.entry()).handle);
+            ledger.deleted(receipt, failed);
+          }
+        }
+      }
+      assertThat((long) ledger.deletable() + underWay.size())
+          .isEqualTo(
+              held.values().stream().filter(m -> m.waiting == 0 && !m.lost && !m.gone).count());
+      assertThat(ledger.unsettledBytes())
+          .isEqualTo(
+              held.values().stream().filter(m -> m.waiting > 0 || (!m.lost && !m.gone)).count());
+    }
+  }
+
+  @Test
+  void aCopyKeepsEachMessageAndDeletesNone() {
+    Ledger ledger = new Ledger(false, true);
+    ledger.expect(ledger.admit("a", "h1", 0, 0), 0, 1);
+    assertThat(ledger.admit("a", "h2", 0, 0)).isNull();
+    assertThat(ledger.deletable()).isZero();
+    assertThat(ledger.releaseAll()).extracting(Ledger.Receipt::handle).containsExactly("h2");
+  }
+
+  @Test
+  void anAcknowledgementAfterAReleaseDeletesNothing() {
+    Ledger ledger = new Ledger(true, false);
+    Ledger.Entry first = ledger.admit("a", "h1", 0, 0);
+    ledger.expect(first, 1, 1);
+    ledger.release(first);
+    ledger.expect(ledger.admit("a", "h2", 0, 0), 1, 1);
+    ledger.settle(first, true);
+    assertThat(ledger.deletable()).isZero();
+  }
+}

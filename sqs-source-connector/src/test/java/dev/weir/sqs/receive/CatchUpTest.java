@@ -1,0 +1,45 @@
+package dev.weir.sqs.receive;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.util.OptionalLong;
+import org.junit.jupiter.api.Test;
+
+class CatchUpTest {
+  private static final OptionalLong NONE = OptionalLong.empty();
+
+  private final CatchUp catchUp = new CatchUp(100_000, 30_000);
+
+  @Test
+  void whatADeadTaskMayHoldIsBacklogUntilItCouldHaveComeBack() {
+    catchUp.received(120_000, 121_000, NONE);
+    assertThat(catchUp.through(121_000, NONE)).isEmpty();
+    catchUp.received(132_000, 133_000, NONE);
+    assertThat(catchUp.through(133_000, NONE)).hasValue(131_000);
+  }
+
+  @Test
+  void aBusyQueueThatWeKeepUpWithIsCaughtUpToItsOldestUnwrittenMessage() {
+    catchUp.nothingStranded();
+    catchUp.received(110_000, 110_010, OptionalLong.of(110_005));
+    assertThat(catchUp.through(110_020, OptionalLong.of(107_000))).hasValue(106_999);
+  }
+
+  @Test
+  void anOldMessageOrAFailureStartsTheCalmAnew() {
+    catchUp.nothingStranded();
+    catchUp.received(110_000, 110_010, OptionalLong.of(50_000));
+    catchUp.received(110_500, 111_500, NONE);
+    assertThat(catchUp.through(111_500, NONE)).isEmpty();
+    assertThat(catchUp.through(113_000, NONE)).hasValue(110_500);
+    catchUp.interrupted(113_500);
+    assertThat(catchUp.through(120_000, NONE)).isEmpty();
+  }
+
+  @Test
+  void aReceiveThatHangsIsNoProgress() {
+    catchUp.nothingStranded();
+    catchUp.received(105_000, 106_000, NONE);
+    assertThat(catchUp.through(500_000, NONE)).hasValue(105_000);
+  }
+}
