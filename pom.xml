@@ -24,6 +24,7 @@
     <module>converters</module>
     <module>sqs-source-connector</module>
     <module>files-connector</module>
+    <module>streams-join</module>
   </modules>
 
   <properties>

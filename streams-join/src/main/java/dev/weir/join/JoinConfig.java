@@ -1,0 +1,138 @@
+package dev.weir.join;
+
+import static org.apache.kafka.common.config.ConfigDef.NO_DEFAULT_VALUE;
+
+import dev.weir.join.plan.JoinOptions;
+import dev.weir.join.plan.JoinPlan;
+import dev.weir.join.watermark.WatermarkRules;
+import dev.weir.options.OptionException;
+import dev.weir.options.Settings;
+import dev.weir.options.Validators;
+import dev.weir.reports.KafkaAccess;
+import dev.weir.reports.SideTopics;
+import dev.weir.rows.RowType;
+import java.util.Map;
+import org.apache.kafka.common.config.ConfigDef;
+import org.apache.kafka.common.config.ConfigDef.Importance;
+import org.apache.kafka.common.config.ConfigDef.Type;
+
+/** The options of a join. Reading them compiles its plan, so that every mistake shows at once. */
+public final class JoinConfig extends Settings {
+  public static final String TOPIC = "topic";
+  public static final String WINDOW_ZONE = JoinOptions.WINDOW_ZONE;
+  public static final String PARTITIONS = JoinOptions.PARTITIONS;
+  public static final String APPLICATION_ID = "application.id";
+  public static final String INSTANCE_ID = "instance.id";
+  public static final String STATE_DIR = "state.dir";
+  static final String WATERMARK_DELAY = "watermark.delay";
+  static final String IDLE_TIMEOUT = "idle.timeout";
+  static final String WAIT_FOR_SOURCE = "wait.for.source";
+
+  private final JoinPlan plan;
+
+  public JoinConfig(Map<String, String> options) {
+    super(definition(), options);
+    plan = new JoinPlan(this);
+    if (plan.topics().contains(topic())) {
+      throw new OptionException(TOPIC, "is one of the join's own inputs");
+    }
+  }
+
+  public static ConfigDef definition() {
+    ConfigDef definition =
+        new ConfigDef()
+            .define(
+                TOPIC,
+                Type.STRING,
+                NO_DEFAULT_VALUE,
+                SideTopics.topicName(),
+                Importance.HIGH,
+                "The topic that the joined rows go to.")
+            .define(
+                KafkaAccess.BOOTSTRAP_SERVERS,
+                Type.STRING,
+                NO_DEFAULT_VALUE,
+                Validators.notBlank(),
+                Importance.HIGH,
+                "The brokers. Any other `kafka.*` option is passed to Kafka Streams too.");
+    return JoinOptions.define(definition)
+        .define(
+            WATERMARK_DELAY,
+            Type.STRING,
+            "0s",
+            Validators.duration("0s", "365d"),
+            Importance.HIGH,
+            "How far a row may lag behind the latest time of its side and still be joined.")
+        .define(
+            IDLE_TIMEOUT,
+            Type.STRING,
+            "1m",
+            Validators.duration("1ms", "365d"),
+            Importance.MEDIUM,
+            "How long a side must be quiet, and known to be caught up, before it stops holding"
+                + " windows open.")
+        .define(
+            WAIT_FOR_SOURCE,
+            Type.BOOLEAN,
+            true,
+            Importance.MEDIUM,
+            "Lets the watermark advance only while the inputs' Weir sources report that they are"
+                + " caught up. False goes by timestamps alone, which any other topic needs.")
+        .define(
+            APPLICATION_ID,
+            Type.STRING,
+            null,
+            SideTopics.topicName(),
+            Importance.LOW,
+            "Names the join's consumer group and state. Left out, it is `<topic>.join`.")
+        .define(
+            INSTANCE_ID,
+            Type.STRING,
+            null,
+            SideTopics.topicName(),
+            Importance.LOW,
+            "A name for this instance, so that it resumes at once after a crash. A connector's"
+                + " tasks add their number.")
+        .define(
+            STATE_DIR,
+            Type.STRING,
+            null,
+            Validators.notBlank(),
+            Importance.LOW,
+            "The folder for the local copy of the open windows, which Kafka can restore. Left out,"
+                + " it is in the temporary folder.");
+  }
+
+  public String topic() {
+    return getString(TOPIC);
+  }
+
+  /** The columns of a joined row. */
+  public RowType schema() {
+    return plan.output().type();
+  }
+
+  JoinPlan plan() {
+    return plan;
+  }
+
+  KafkaAccess kafka() {
+    return KafkaAccess.of(this).orElseThrow();
+  }
+
+  String name() {
+    return originalsStrings().getOrDefault("name", applicationId());
+  }
+
+  String applicationId() {
+    return optional(APPLICATION_ID).orElse(topic() + ".join");
+  }
+
+  WatermarkRules watermarkRules() {
+    return new WatermarkRules(
+        duration(WATERMARK_DELAY).toMillis(),
+        duration(IDLE_TIMEOUT).toMillis(),
+        getBoolean(WAIT_FOR_SOURCE),
+        plan.windows()::eventTimeAt);
+  }
+}

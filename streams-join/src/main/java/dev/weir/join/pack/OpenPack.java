@@ -1,0 +1,57 @@
+package dev.weir.join.pack;
+
+import dev.weir.join.plan.Side;
+import java.io.ByteArrayOutputStream;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+
+/** The rows that wait to be sent to one partition of the shuffle. */
+final class OpenPack {
+  private static final int FULL = 64 << 10;
+
+  private final Map<Place, ByteArrayOutputStream> sections = new LinkedHashMap<>();
+  private int size;
+
+  private record Place(Side side, long windowStart) {}
+
+  void add(Side side, long windowStart, RowPacker row) {
+    row.appendTo(section(side, windowStart));
+    size += row.size();
+  }
+
+  void restore(Section section) {
+    section(section.side(), section.windowStart()).writeBytes(section.bytes());
+    size += section.bytes().length;
+  }
+
+  boolean isEmpty() {
+    return size == 0;
+  }
+
+  boolean isFull() {
+    return size >= FULL;
+  }
+
+  List<Section> sections(int partition) {
+    return sections.entrySet().stream()
+        .map(
+            entry ->
+                new Section(
+                    entry.getKey().side(),
+                    entry.getKey().windowStart(),
+                    partition,
+                    entry.getValue().toByteArray()))
+        .toList();
+  }
+
+  void clear() {
+    sections.clear();
+    size = 0;
+  }
+
+  private ByteArrayOutputStream section(Side side, long windowStart) {
+    return sections.computeIfAbsent(
+        new Place(side, windowStart), place -> new ByteArrayOutputStream());
+  }
+}

@@ -1,0 +1,53 @@
+package dev.weir.join.pack;
+
+import dev.weir.join.plan.Cells;
+import java.io.ByteArrayOutputStream;
+import java.nio.ByteBuffer;
+import java.util.Arrays;
+import java.util.UUID;
+
+/**
+ * A view of one row within a section's bytes.
+ *
+ * <p>A row is: its length (4 bytes), its offset in its input partition (8), a hash of its {@code
+ * weir.id} (16), whether its key can match (1), and then its key and each carried cell as a length
+ * (4) followed by JSON.
+ */
+@SuppressWarnings("ByteBufferBackingArray") // The buffer wraps a whole array.
+public record PackedRow(ByteBuffer bytes, int start, int partition) implements Cells {
+  static final int OFFSET = 4;
+  static final int ID = 12;
+  static final int ID_LENGTH = 16;
+  static final int CAN_MATCH = ID + ID_LENGTH;
+  static final int KEY = CAN_MATCH + 1;
+
+  public long offset() {
+    return bytes.getLong(start + OFFSET);
+  }
+
+  public UUID id() {
+    return new UUID(bytes.getLong(start + ID), bytes.getLong(start + ID + Long.BYTES));
+  }
+
+  public byte[] idBytes() {
+    return Arrays.copyOfRange(bytes.array(), start + ID, start + ID + ID_LENGTH);
+  }
+
+  public boolean canMatch() {
+    return bytes.get(start + CAN_MATCH) != 0;
+  }
+
+  public byte[] key() {
+    int from = start + KEY + Integer.BYTES;
+    return Arrays.copyOfRange(bytes.array(), from, from + bytes.getInt(start + KEY));
+  }
+
+  @Override
+  public void copyCell(int cell, ByteArrayOutputStream out) {
+    int at = start + KEY;
+    for (int skipped = 0; skipped <= cell; skipped++) {
+      at += Integer.BYTES + bytes.getInt(at);
+    }
+    out.write(bytes.array(), at + Integer.BYTES, bytes.getInt(at));
+  }
+}

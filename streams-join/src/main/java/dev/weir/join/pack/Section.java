@@ -1,0 +1,18 @@
+package dev.weir.join.pack;
+
+import dev.weir.join.plan.Side;
+import java.nio.ByteBuffer;
+import java.util.ArrayList;
+import java.util.List;
+
+/** Rows of one side and one window, from one input partition, in the order of their offsets. */
+public record Section(Side side, long windowStart, int partition, byte[] bytes) {
+  public List<PackedRow> rows() {
+    ByteBuffer buffer = ByteBuffer.wrap(bytes);
+    List<PackedRow> rows = new ArrayList<>();
+    for (int at = 0; at < bytes.length; at += buffer.getInt(at)) {
+      rows.add(new PackedRow(buffer, at, partition));
+    }
+    return rows;
+  }
+}

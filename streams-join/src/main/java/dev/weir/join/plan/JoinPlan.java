@@ -1,0 +1,110 @@
+package dev.weir.join.plan;
+
+import dev.weir.options.OptionException;
+import dev.weir.options.Settings;
+import java.time.ZoneId;
+import java.util.Collections;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.stream.Stream;
+
+/** A join, compiled. */
+public final class JoinPlan {
+  private final JoinType type;
+  private final Windows windows;
+  private final List<InputPlan> inputs;
+  private final OutputPlan output;
+  private final int partitions;
+  private final long maxFuture;
+  private final Map<String, String> definition = new TreeMap<>();
+
+  public JoinPlan(Settings settings) {
+    type = settings.choice(JoinOptions.TYPE, JoinType.class);
+    partitions = settings.getInt(JoinOptions.PARTITIONS);
+    maxFuture = settings.duration(JoinOptions.MAX_FUTURE).toMillis();
+    InputColumns left = new InputColumns(Side.LEFT, settings);
+    InputColumns right = new InputColumns(Side.RIGHT, settings);
+    right.requireFits(left);
+    windows =
+        new Windows(
+            settings.duration(JoinOptions.WINDOW).toMillis(),
+            settings.duration(JoinOptions.WINDOW_OFFSET).toMillis(),
+            ZoneId.of(settings.getString(JoinOptions.WINDOW_ZONE)),
+            left.timeIsInstant());
+    output =
+        OptionException.blame(
+            JoinOptions.SELECT,
+            () ->
+                new SelectCompiler(type, left, right)
+                    .compile(settings.getString(JoinOptions.SELECT), windows));
+    boolean nullKeysMatch = settings.getBoolean(JoinOptions.NULL_KEYS_MATCH);
+    inputs =
+        Stream.of(left, right)
+            .map(side -> new InputPlan(side, settings, left.key().names(), nullKeysMatch))
+            .toList();
+
+    definition.put(JoinOptions.TYPE, type.name().toLowerCase(Locale.ROOT));
+    definition.put(JoinOptions.WINDOW, windows.size() + "ms");
+    definition.put(JoinOptions.WINDOW_OFFSET, windows.offset() + "ms");
+    definition.put(JoinOptions.WINDOW_ZONE, windows.zone().normalized().getId());
+    definition.put(JoinOptions.NULL_KEYS_MATCH, Boolean.toString(nullKeysMatch));
+    definition.put(JoinOptions.PARTITIONS, Integer.toString(partitions));
+    for (InputColumns side : List.of(left, right)) {
+      definition.put(side.side().option(JoinOptions.TOPIC), input(side.side()).topic());
+      definition.put(side.side().option(JoinOptions.KEY), side.key().columnList());
+      definition.put(side.side().option(JoinOptions.TIME), side.time().toString());
+      definition.put(
+          side.side() + " columns in " + JoinOptions.SELECT, side.carried().columnList());
+    }
+  }
+
+  public JoinType type() {
+    return type;
+  }
+
+  public Windows windows() {
+    return windows;
+  }
+
+  public InputPlan input(Side side) {
+    return inputs.get(side.index());
+  }
+
+  /** The input topics: one, if both sides read the same. */
+  public List<String> topics() {
+    return inputs.stream().map(InputPlan::topic).distinct().toList();
+  }
+
+  public OutputPlan output() {
+    return output;
+  }
+
+  public int partitions() {
+    return partitions;
+  }
+
+  public long maxFuture() {
+    return maxFuture;
+  }
+
+  /** All that the meaning of stored rows depends on. */
+  public Map<String, String> definition() {
+    return Collections.unmodifiableMap(definition);
+  }
+
+  /** Refuses state that was stored under another definition. */
+  public void requireSame(Map<String, String> stored) {
+    stored.forEach(
+        (name, was) -> {
+          if (!was.equals(definition.get(name))) {
+            throw new JoinException(
+                ("its state was made with %s \"%s\", and cannot be read with \"%s\"; put that back,"
+                        + " or start afresh from the inputs' oldest rows by renaming the stream (on"
+                        + " Connect: another topic or application.id)")
+                    .formatted(name, was, definition.get(name)));
+          }
+        });
+  }
+}

@@ -1,0 +1,20 @@
+package dev.weir.join.plan;
+
+/** Which rows a join gives. */
+public enum JoinType {
+  FULL,
+  INNER,
+  LEFT,
+  RIGHT,
+  SEMI,
+  ANTI;
+
+  /** Whether it gives pairs, and so has the right side's columns. */
+  public boolean pairs() {
+    return this != SEMI && this != ANTI;
+  }
+
+  public boolean keepsUnmatched(Side side) {
+    return this == FULL || (side == Side.LEFT ? this == LEFT || this == ANTI : this == RIGHT);
+  }
+}

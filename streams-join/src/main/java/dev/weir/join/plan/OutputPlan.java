@@ -1,0 +1,111 @@
+package dev.weir.join.plan;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.weir.expressions.Expression;
+import dev.weir.rows.Column;
+import dev.weir.rows.ColumnType;
+import dev.weir.rows.Json;
+import dev.weir.rows.RowType;
+import dev.weir.rows.UnreadableException;
+import dev.weir.rows.read.ReadRules;
+import dev.weir.rows.read.ValueReader;
+import dev.weir.rows.read.ValueReaders;
+import java.io.ByteArrayOutputStream;
+import java.util.List;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** How a joined row is written. A column that is only passed on is copied, and never parsed. */
+public final class OutputPlan {
+  private static final byte[] NULL = "null".getBytes(UTF_8);
+
+  private final RowType type;
+  private final Windows windows;
+  private final List<Value> values;
+  private final List<byte[]> prefixes;
+
+  /** Writes one column of a joined row. */
+  interface Value {
+    void write(@Nullable Cells left, @Nullable Cells right, ByteArrayOutputStream out);
+  }
+
+  /** A carried column of one side. */
+  record Cell(Side side, int number, ColumnType type) implements Value {
+    @Override
+    public void write(@Nullable Cells left, @Nullable Cells right, ByteArrayOutputStream out) {
+      Cells row = side == Side.LEFT ? left : right;
+      if (row == null) {
+        out.writeBytes(NULL);
+      } else {
+        row.copyCell(number, out);
+      }
+    }
+  }
+
+  OutputPlan(List<Column> columns, List<Value> values, Windows windows) {
+    this.windows = windows;
+    this.values = List.copyOf(values);
+    Stream<Column> bounds =
+        Stream.of("window_start", "window_end")
+            .map(name -> new Column(name, windows.boundType(), true));
+    type = new RowType(Stream.concat(bounds, columns.stream()).toList());
+    prefixes =
+        columns.stream()
+            .map(column -> ("," + Json.text(column.name()) + ":").getBytes(UTF_8))
+            .toList();
+  }
+
+  /** A value that is computed from cells, which fill the slots of its row in this order. */
+  static Value computed(Expression expression, List<Cell> cells) {
+    ValueReaders readers = new ValueReaders(ReadRules.DEFAULT);
+    List<ValueReader> slotReaders = cells.stream().map(cell -> readers.of(cell.type())).toList();
+    return (left, right, out) -> {
+      ByteArrayOutputStream json = new ByteArrayOutputStream();
+      for (Cell cell : cells) {
+        cell.write(left, right, json);
+        json.write(' ');
+      }
+      @Nullable Object[] row = new Object[cells.size()];
+      Json.read(
+          json.toByteArray(),
+          parser -> {
+            for (int slot = 0; parser.nextToken() != null; slot++) {
+              row[slot] = slotReaders.get(slot).readNullable(parser);
+            }
+            return row;
+          });
+      Object value = expression.evaluate(row);
+      out.writeBytes(Json.bytes(generator -> Json.write(value, generator)));
+    };
+  }
+
+  public RowType type() {
+    return type;
+  }
+
+  /** What every row of one window starts with. */
+  public byte[] opening(long start) {
+    return "{\"window_start\":%s,\"window_end\":%s"
+        .formatted(
+            Json.text(windows.valueOf(start)), Json.text(windows.valueOf(windows.endOf(start))))
+        .getBytes(UTF_8);
+  }
+
+  /** A joined row. It is unreadable if a column cannot be computed. */
+  public byte[] row(
+      byte[] opening, @Nullable Cells left, @Nullable Cells right, ByteArrayOutputStream scratch) {
+    scratch.reset();
+    scratch.writeBytes(opening);
+    for (int i = 0; i < values.size(); i++) {
+      scratch.writeBytes(prefixes.get(i));
+      try {
+        values.get(i).write(left, right, scratch);
+      } catch (UnreadableException e) {
+        throw e.within(type.column(i + 2).name());
+      }
+    }
+    scratch.write('}');
+    return scratch.toByteArray();
+  }
+}

@@ -1,0 +1,122 @@
+package dev.weir.join;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.weir.join.io.Inputs;
+import dev.weir.reports.ProgressReport;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Properties;
+import java.util.UUID;
+import org.apache.kafka.clients.consumer.ConsumerRecord;
+import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.header.internals.RecordHeaders;
+import org.apache.kafka.common.serialization.StringDeserializer;
+import org.apache.kafka.common.serialization.StringSerializer;
+import org.apache.kafka.streams.TopologyTestDriver;
+import org.apache.kafka.streams.test.TestRecord;
+
+/** Runs a bounded join on Streams' test driver, which commits after every record. */
+final class JoinDriver implements Inputs, AutoCloseable {
+  static final Map<String, String> OPTIONS =
+      Map.ofEntries(
+          Map.entry("topic", "out"),
+          Map.entry("kafka.bootstrap.servers", "unused"),
+          Map.entry("partitions", "1"),
+          Map.entry("type", "full"),
+          Map.entry("window", "1m"),
+          Map.entry("left.topic", "l"),
+          Map.entry("left.schema", "k int, t timestamp, a string"),
+          Map.entry("left.key", "k"),
+          Map.entry("left.time", "t"),
+          Map.entry("right.topic", "r"),
+          Map.entry("right.schema", "k decimal(5,2), t timestamp, b string"),
+          Map.entry("right.key", "k"),
+          Map.entry("right.time", "t"),
+          Map.entry("select", "a, b"));
+
+  final TopologyTestDriver streams;
+  private final Map<String, List<ConsumerRecord<byte[], byte[]>>> sent = new HashMap<>();
+  private boolean ended;
+
+  JoinDriver(Map<String, String> changes) {
+    Properties properties = new Properties();
+    properties.put("application.id", "test-" + UUID.randomUUID());
+    properties.put("statestore.cache.max.bytes", changes.getOrDefault("cache", "1000000"));
+    streams =
+        new TopologyTestDriver(
+            JoinTopology.of(config(changes), this),
+            properties,
+            Instant.parse("2025-01-01T00:00:00Z"));
+  }
+
+  static JoinConfig config(Map<String, String> changes) {
+    Map<String, String> options = new HashMap<>(OPTIONS);
+    options.putAll(changes);
+    return new JoinConfig(options);
+  }
+
+  /** Sends JSON that is written with single quotes. */
+  void send(String topic, String id, String json) {
+    String value = json.replace('\'', '"');
+    List<ConsumerRecord<byte[], byte[]>> records =
+        sent.computeIfAbsent(topic, name -> new ArrayList<>());
+    records.add(new ConsumerRecord<>(topic, 0, records.size(), null, value.getBytes(UTF_8)));
+    streams
+        .createInputTopic(topic, new StringSerializer(), new StringSerializer())
+        .pipeInput(
+            new TestRecord<>(null, value, new RecordHeaders().add("weir.id", id.getBytes(UTF_8))));
+  }
+
+  /** Ends the input, and gives the rows written since the last call. */
+  List<TestRecord<String, String>> finish() {
+    ended = true;
+    for (int tick = 0; tick < 5; tick++) {
+      streams.advanceWallClockTime(Duration.ofSeconds(1));
+    }
+    ended = false;
+    return read("out");
+  }
+
+  List<TestRecord<String, String>> read(String topic) {
+    return streams
+        .createOutputTopic(topic, new StringDeserializer(), new StringDeserializer())
+        .readRecordsToList();
+  }
+
+  @Override
+  public Ends ends(String topic) {
+    return new Ends(List.of((long) sent.getOrDefault(topic, List.of()).size()), 0);
+  }
+
+  @Override
+  public Optional<ProgressReport.Source> caughtUp(String topic) {
+    return Optional.empty();
+  }
+
+  @Override
+  public Optional<ConsumerRecord<byte[], byte[]>> first(
+      TopicPartition partition, long from, long until) {
+    return Optional.of(sent.get(partition.topic()).get((int) from));
+  }
+
+  @Override
+  public Optional<String> boundedRead() {
+    return Optional.of("test");
+  }
+
+  @Override
+  public Optional<List<Long>> finalEnds(String topic) {
+    return ended ? Optional.of(ends(topic).offsets()) : Optional.empty();
+  }
+
+  @Override
+  public void close() {
+    streams.close();
+  }
+}

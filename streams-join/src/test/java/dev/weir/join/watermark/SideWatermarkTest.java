@@ -1,0 +1,95 @@
+package dev.weir.join.watermark;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.weir.reports.ProgressReport.Source;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.Random;
+import net.jqwik.api.ForAll;
+import net.jqwik.api.Property;
+import org.junit.jupiter.api.Test;
+
+class SideWatermarkTest {
+  private static final long NOW = 1_000_000;
+
+  private static SideWatermark side(boolean waitsForSource) {
+    return new SideWatermark(
+        new WatermarkRules(5, 100, waitsForSource, time -> time),
+        List.of(Mark.START, Mark.START),
+        Mark.NONE);
+  }
+
+  private static Optional<Source> report(long through, long covered, long offset) {
+    return Optional.of(new Source(through, List.of(covered, 0L), List.of(offset, 0L)));
+  }
+
+  @Test
+  void aTimeCountsOnlyOnceAReportCoversItsRowAndTheReportsRowsHaveArrived() {
+    SideWatermark side = side(true);
+    side.mark(0, new Mark(10, 500, 600, false));
+    side.advance(Optional.empty(), 600, NOW);
+    side.advance(report(NOW, 9, 12), 600, NOW);
+    side.advance(report(NOW, 10, 15), 600, NOW);
+    assertThat(side.value()).isEqualTo(Mark.NONE);
+    side.mark(0, new Mark(15, 900, 1000, false));
+    side.advance(report(NOW, 10, 99), 1000, NOW);
+    assertThat(side.value()).isEqualTo(495);
+  }
+
+  @Test
+  void aQuietSideClosesTheLastOpenWindowOnlyWhileItsSourceKeepsReporting() {
+    SideWatermark side = side(true);
+    side.advance(report(700, 0, 0), 600, NOW);
+    side.advance(report(700, 0, 0), 600, NOW + 9999);
+    assertThat(side.value()).isEqualTo(Mark.NONE);
+    side.advance(report(800, 0, 0), 600, NOW);
+    assertThat(side.value()).isEqualTo(600);
+    side.advance(report(800, 0, 0), 5000, NOW);
+    assertThat(side.value()).isEqualTo(795);
+  }
+
+  @Test
+  void byTimestampsTheSlowestPartitionThatIsNotIdleDecidesAndTheClockCapsIt() {
+    SideWatermark side = side(false);
+    side.mark(0, new Mark(1, NOW + 50, NOW + 60, false));
+    side.mark(1, new Mark(1, 300, 360, false));
+    side.advance(Optional.empty(), NOW + 60, NOW);
+    assertThat(side.value()).isEqualTo(295);
+    side.mark(1, new Mark(1, 300, 360, true));
+    side.advance(Optional.empty(), NOW + 60, NOW);
+    assertThat(side.value()).isEqualTo(NOW - 5);
+  }
+
+  /** Bursts of backlog in any order, read with any lag, and truthful reports between the bursts. */
+  @Property(seed = "5", tries = 300)
+  void noRowOfABacklogIsEverBehindTheWatermark(@ForAll long seed) {
+    Random random = new Random(seed);
+    SideWatermark side = side(true);
+    List<Long> queue = new ArrayList<>();
+    List<Long> topic = new ArrayList<>();
+    Optional<Source> promise = Optional.empty();
+    long clock = 0;
+    int read = 0;
+    long latest = Mark.NONE;
+    for (int step = 0; step < 600; step++) {
+      clock += 10;
+      int action = step < 300 ? random.nextInt(8) : 1 + random.nextInt(7);
+      if (action == 0) {
+        queue.add(clock);
+        queue.add(clock + 1);
+      } else if (action < 4 && !queue.isEmpty()) {
+        topic.add(queue.remove(random.nextInt(queue.size())));
+      } else if (action == 4) {
+        promise = queue.isEmpty() ? report(clock, topic.size(), topic.size()) : Optional.empty();
+      } else if (action > 4 && read < topic.size()) {
+        assertThat(topic.get(read)).isGreaterThanOrEqualTo(side.value());
+        latest = Math.max(latest, topic.get(read++));
+        side.mark(0, new Mark(read, latest, latest + 1, false));
+      }
+      side.advance(promise, latest + 1, clock);
+    }
+    assertThat(side.value()).isGreaterThan(latest);
+  }
+}
