@@ -25,6 +25,7 @@
     <module>sqs-source-connector</module>
     <module>files-connector</module>
     <module>streams-join</module>
+    <module>es-sink-connector</module>
   </modules>
 
   <properties>

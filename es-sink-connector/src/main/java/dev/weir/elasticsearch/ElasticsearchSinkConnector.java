@@ -1,0 +1,50 @@
+package dev.weir.elasticsearch;
+
+import dev.weir.options.Validation;
+import dev.weir.options.WeirVersion;
+import java.util.Collections;
+import java.util.List;
+import java.util.Map;
+import org.apache.kafka.common.config.Config;
+import org.apache.kafka.common.config.ConfigDef;
+import org.apache.kafka.connect.connector.Task;
+import org.apache.kafka.connect.sink.SinkConnector;
+
+/** Writes rows to Elasticsearch, without the fields that only serve the id or the index's name. */
+public final class ElasticsearchSinkConnector extends SinkConnector {
+  private Map<String, String> options = Map.of();
+
+  @Override
+  public String version() {
+    return WeirVersion.CURRENT;
+  }
+
+  @Override
+  public ConfigDef config() {
+    return ElasticsearchSinkConfig.definition();
+  }
+
+  @Override
+  public Config validate(Map<String, String> options) {
+    return Validation.of(
+        config(), options, valid -> new ElasticsearchSinkConfig(valid).connection().check());
+  }
+
+  @Override
+  public void start(Map<String, String> options) {
+    this.options = new ElasticsearchSinkConfig(options).originalsStrings();
+  }
+
+  @Override
+  public Class<? extends Task> taskClass() {
+    return ElasticsearchSinkTask.class;
+  }
+
+  @Override
+  public List<Map<String, String>> taskConfigs(int maxTasks) {
+    return Collections.nCopies(maxTasks, options);
+  }
+
+  @Override
+  public void stop() {}
+}

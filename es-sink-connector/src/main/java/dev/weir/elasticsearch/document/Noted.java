@@ -1,0 +1,28 @@
+package dev.weir.elasticsearch.document;
+
+import org.jspecify.annotations.Nullable;
+
+/** The values of the fields that serve a document's id and index, as text. */
+final class Noted {
+  private final @Nullable String[] texts;
+  private final boolean[] present;
+
+  Noted(int slots) {
+    texts = new String[slots];
+    present = new boolean[slots];
+  }
+
+  void put(int slot, @Nullable String text) {
+    texts[slot] = text;
+    present[slot] = true;
+  }
+
+  @Nullable String text(int slot) {
+    return texts[slot];
+  }
+
+  /** Whether the row had the field at all, if only as a null. */
+  boolean has(int slot) {
+    return present[slot];
+  }
+}

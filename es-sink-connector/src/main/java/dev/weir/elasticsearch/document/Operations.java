@@ -1,0 +1,152 @@
+package dev.weir.elasticsearch.document;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.fasterxml.jackson.core.JsonToken;
+import dev.weir.elasticsearch.bulk.Operation;
+import dev.weir.rows.Json;
+import dev.weir.rows.Op;
+import dev.weir.rows.RowHeaders;
+import dev.weir.rows.UnreadableException;
+import dev.weir.rows.connect.ConnectJson;
+import dev.weir.rows.connect.JsonObject;
+import dev.weir.rows.connect.LogicalTypes;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.connect.data.Schema;
+import org.apache.kafka.connect.data.Struct;
+import org.apache.kafka.connect.errors.ConnectException;
+import org.apache.kafka.connect.sink.SinkRecord;
+import org.jspecify.annotations.Nullable;
+
+/** Turns records into bulk operations, by a plan that is compiled once. */
+public final class Operations {
+  private final IndexPattern index;
+  private final DocumentIds ids;
+  private final List<String> idFields;
+  private final List<String> noted;
+  private final int[] idSlots;
+  private final FieldRules rules;
+
+  public Operations(DocumentOptions options) {
+    index = options.index();
+    ids = new DocumentIds(options.delimiter());
+    idFields = options.idFields();
+    noted = Stream.concat(index.fields().stream(), idFields.stream()).distinct().toList();
+    idSlots = idFields.stream().mapToInt(noted::indexOf).toArray();
+    rules = FieldRules.of(options.ignoredFields(), noted);
+  }
+
+  public Operation of(SinkRecord record) {
+    TopicPartition partition =
+        new TopicPartition(record.originalTopic(), record.originalKafkaPartition());
+    try {
+      String code = ConnectJson.header(record, RowHeaders.OP);
+      boolean tombstone = record.value() == null;
+      if (tombstone && record.key() == null) {
+        throw new UnreadableException("it has neither a value nor a key");
+      }
+      Noted values = new Noted(noted.size());
+      byte[] document = document(record, values);
+      boolean deletes = tombstone || (code != null && Op.ofCode(code).retracts());
+      return new Operation(
+          partition,
+          record.originalKafkaOffset(),
+          index.nameOf(values, record),
+          id(record, values, tombstone || code != null),
+          deletes ? null : document);
+    } catch (UnreadableException e) {
+      throw new ConnectException(
+          "the record at offset %d of %s cannot become a document: %s"
+              .formatted(record.originalKafkaOffset(), partition, e.getMessage()),
+          e);
+    }
+  }
+
+  /** A tombstone has only its key, so that must hold every field that is needed. */
+  private byte[] document(SinkRecord record, Noted values) {
+    if (record.value() != null) {
+      return write(record.valueSchema(), record.value(), values);
+    } else if (!noted.isEmpty()) {
+      write(record.keySchema(), record.key(), values);
+    }
+    for (int slot = 0; slot < noted.size(); slot++) {
+      if (!values.has(slot)) {
+        throw new UnreadableException(
+                "a tombstone has only its key, which lacks this field of the id or the index")
+            .within(noted.get(slot));
+      }
+    }
+    return new byte[0];
+  }
+
+  private byte[] write(@Nullable Schema schema, Object row, Noted values) {
+    byte[] json = jsonOf(row);
+    return json != null
+        ? RawDocument.write(json, rules, values)
+        : ConnectDocument.write(schema, row, rules, values);
+  }
+
+  private String id(SinkRecord record, Noted values, boolean change) {
+    List<@Nullable String> parts = new ArrayList<>();
+    if (idSlots.length > 0) {
+      if (Arrays.stream(idSlots).noneMatch(values::has)) {
+        throw new UnreadableException(
+            "it has none of " + DocumentOptions.ID_FIELDS + ": " + String.join(", ", idFields));
+      }
+      Arrays.stream(idSlots).forEach(slot -> parts.add(values.text(slot)));
+    } else if (change) {
+      addKey(record, parts);
+    } else {
+      String id = ConnectJson.header(record, RowHeaders.ID);
+      parts.add(
+          id != null
+              ? id
+              : RowHeaders.idOf(
+                  record.originalTopic(),
+                  record.originalKafkaPartition(),
+                  record.originalKafkaOffset()));
+    }
+    return ids.of(parts);
+  }
+
+  /** The values of a key that is an object, or else the key's own text. */
+  private static void addKey(SinkRecord record, List<@Nullable String> parts) {
+    Object key = record.key();
+    if (key == null) {
+      throw new UnreadableException(
+          "a change row with no key cannot find its document; set " + DocumentOptions.ID_FIELDS);
+    }
+    byte[] json =
+        key instanceof Struct || key instanceof Map
+            ? ConnectJson.bytes(record.keySchema(), key)
+            : jsonOf(key);
+    if (json == null || json.length == 0 || json[0] != '{') {
+      parts.add(
+          json == null
+              ? Json.plainText(LogicalTypes.plain(record.keySchema(), key))
+              : new String(json, UTF_8));
+      return;
+    }
+    Json.read(
+        json,
+        parser -> {
+          parser.nextToken();
+          while (parser.nextFieldName() != null) {
+            parts.add(parser.nextToken() == JsonToken.VALUE_NULL ? null : Json.textAt(parser));
+          }
+          return parts;
+        });
+  }
+
+  private static byte @Nullable [] jsonOf(Object value) {
+    if (value instanceof byte[] bytes) {
+      return bytes;
+    }
+    return value instanceof String text ? text.getBytes(UTF_8) : JsonObject.originalOf(value);
+  }
+}
