@@ -26,6 +26,11 @@
     <module>files-connector</module>
     <module>streams-join</module>
     <module>es-sink-connector</module>
+    <module>app/pipeline</module>
+    <module>app/local-stack</module>
+    <module>app/runner</module>
+    <module>app/cli</module>
+    <module>app/distribution</module>
   </modules>
 
   <properties>

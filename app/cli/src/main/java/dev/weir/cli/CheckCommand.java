@@ -1,0 +1,37 @@
+package dev.weir.cli;
+
+import static java.util.stream.Collectors.joining;
+
+import dev.weir.pipeline.Pipeline;
+import dev.weir.pipeline.PipelineFile;
+import java.nio.file.Path;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+
+@Command(name = "check", description = "Validates a pipeline file, without asking any server.")
+@SuppressWarnings("NullAway.Init") // picocli sets the fields.
+final class CheckCommand implements Runnable {
+  @Parameters(paramLabel = "FILE", description = "The pipeline file.")
+  private Path file;
+
+  @Option(names = "--bounded", description = "Checks it for a bounded run.")
+  private boolean bounded;
+
+  @Override
+  public void run() {
+    Pipeline pipeline = PipelineFile.check(file, System.getenv(), bounded);
+    pipeline.notes().forEach(note -> Terminal.say("note: " + note));
+    System.out.println(pipeline.name() + " is valid");
+    for (Pipeline.DataStream stream : pipeline.streams()) {
+      String sinks =
+          stream.sinks().stream().map(sink -> sink.type().label()).collect(joining(", "));
+      System.out.println(
+          "  "
+              + stream.writer().type().label()
+              + " -> "
+              + stream.topic()
+              + (sinks.isEmpty() ? "" : " -> " + sinks));
+    }
+  }
+}

@@ -1,0 +1,153 @@
+package dev.weir.cli.demo;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+
+import com.fasterxml.jackson.databind.ObjectMapper;
+import dev.weir.aws.AwsCredentials;
+import dev.weir.cli.demo.PlantEvents.Joined;
+import dev.weir.local.LocalStack;
+import dev.weir.local.Server;
+import dev.weir.pipeline.PipelineFile;
+import dev.weir.runner.Run;
+import java.io.IOException;
+import java.io.PrintStream;
+import java.net.URI;
+import java.net.http.HttpClient;
+import java.net.http.HttpRequest;
+import java.net.http.HttpResponse;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.time.LocalDateTime;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.Consumer;
+import java.util.stream.IntStream;
+import software.amazon.awssdk.auth.credentials.AwsBasicCredentials;
+import software.amazon.awssdk.regions.Region;
+import software.amazon.awssdk.services.sqs.SqsClient;
+import software.amazon.awssdk.services.sqs.model.SendMessageBatchRequestEntry;
+
+/** Runs the demo. */
+public final class Demo {
+  private static final int ROWS_SHOWN = 10;
+  private static final String ROW = "%-17s  %-8s  %5s  %5s  %-4s  %s%n";
+  private static final Comparator<Joined> ORDER =
+      Comparator.comparing(Joined::windowStart)
+          .thenComparing(row -> requireNonNullElse(row.id(), "~"))
+          .thenComparing(Joined::toString);
+
+  private Demo() {}
+
+  /** Says whether Elasticsearch ended up with exactly the expected rows. */
+  public static boolean run(Path pipelineFile, Path folder, Consumer<String> say, PrintStream out)
+      throws IOException, InterruptedException {
+    PlantEvents events = new PlantEvents();
+    say.accept("starting SQS (ElasticMQ) and Elasticsearch");
+    try (LocalStack stack =
+        new LocalStack(Set.of(Server.SQS, Server.ELASTICSEARCH), folder, true, folder, say)) {
+      stack.start();
+      Map<String, String> environment = new HashMap<>(stack.endpoints());
+      try (SqsClient sqs = sqs(environment)) {
+        environment.put("READINGS_QUEUE", fill(sqs, "readings", events.readingMessages(), say));
+        environment.put("CHECKS_QUEUE", fill(sqs, "checks", events.checkMessages(), say));
+      }
+      say.accept("weir run --bounded config/pipelines/" + pipelineFile.getFileName());
+      try (Run run =
+          new Run(
+              PipelineFile.read(pipelineFile, environment, true),
+              true,
+              folder.resolve("run"),
+              say)) {
+        run.complete();
+      }
+      return show(
+          search(stack.address(Server.ELASTICSEARCH)),
+          events.expected().stream().sorted(ORDER).toList(),
+          out);
+    }
+  }
+
+  private static SqsClient sqs(Map<String, String> environment) {
+    return SqsClient.builder()
+        .endpointOverride(URI.create(requireNonNull(environment.get(Server.SQS.variable()))))
+        .region(Region.of(environment.get("AWS_REGION")))
+        .credentialsProvider(
+            () ->
+                AwsBasicCredentials.create(
+                    environment.get("AWS_ACCESS_KEY_ID"), environment.get("AWS_SECRET_ACCESS_KEY")))
+        .httpClientBuilder(AwsCredentials.http(1, Duration.ZERO))
+        .build();
+  }
+
+  private static String fill(
+      SqsClient sqs, String queue, List<String> messages, Consumer<String> say) {
+    String url = sqs.createQueue(request -> request.queueName(queue)).queueUrl();
+    for (int from = 0; from < messages.size(); from += 10) {
+      List<SendMessageBatchRequestEntry> batch =
+          IntStream.range(from, Math.min(from + 10, messages.size()))
+              .mapToObj(
+                  i ->
+                      SendMessageBatchRequestEntry.builder()
+                          .id("m" + i)
+                          .messageBody(messages.get(i))
+                          .build())
+              .toList();
+      sqs.sendMessageBatch(request -> request.queueUrl(url).entries(batch));
+    }
+    say.accept("sent " + messages.size() + " messages to " + url);
+    return url;
+  }
+
+  private static List<Joined> search(String elasticsearch)
+      throws IOException, InterruptedException {
+    HttpClient http = HttpClient.newBuilder().proxy(HttpClient.Builder.NO_PROXY).build();
+    http.send(
+        HttpRequest.newBuilder(URI.create(elasticsearch + "/plant-*/_refresh")).build(),
+        HttpResponse.BodyHandlers.discarding());
+    String answer =
+        http.send(
+                HttpRequest.newBuilder(URI.create(elasticsearch + "/plant-*/_search?size=10000"))
+                    .build(),
+                HttpResponse.BodyHandlers.ofString())
+            .body();
+    return new ObjectMapper()
+        .readTree(answer).findValues("_source").stream()
+            .map(
+                row ->
+                    new Joined(
+                        LocalDateTime.parse(row.path("window_start").asText()),
+                        row.path("id").textValue(),
+                        (Double) row.path("x").numberValue(),
+                        (Double) row.path("y").numberValue(),
+                        row.path("z").textValue(),
+                        row.path("detail").textValue()))
+            .sorted(ORDER)
+            .toList();
+  }
+
+  private static boolean show(List<Joined> found, List<Joined> expected, PrintStream out) {
+    out.printf("%n" + ROW, "window_start", "id", "x", "y", "z", "detail");
+    found.stream()
+        .limit(ROWS_SHOWN)
+        .forEach(
+            row ->
+                out.printf(
+                    ROW, row.windowStart(), row.id(), row.x(), row.y(), row.z(), row.detail()));
+    long pairs = found.stream().filter(row -> row.x() != null && row.z() != null).count();
+    out.printf(
+        "...%n%nElasticsearch holds %d joined rows: %d pairs and %d unmatched.%n",
+        found.size(), pairs, found.size() - pairs);
+    boolean right = found.equals(expected);
+    out.println(
+        right
+            ? "OK: they are exactly the rows that a plain nested loop over the same events gives."
+            : "WRONG: a plain nested loop over the same events gives "
+                + expected.size()
+                + " rows, and they differ.");
+    return right;
+  }
+}

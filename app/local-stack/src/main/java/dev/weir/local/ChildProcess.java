@@ -1,0 +1,191 @@
+package dev.weir.local;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.net.InetAddress;
+import java.net.Socket;
+import java.net.URI;
+import java.net.http.HttpClient;
+import java.net.http.HttpRequest;
+import java.net.http.HttpResponse;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.Callable;
+import java.util.concurrent.TimeUnit;
+import java.util.function.IntPredicate;
+import java.util.stream.Stream;
+
+/** A server's process. It ends when this one does, however that ends. */
+public final class ChildProcess implements AutoCloseable {
+  /**
+   * A shell that runs the server and holds its own standard input, a pipe from us. The pipe closes
+   * even if we are killed, and the shell then ends the server. Ctrl-C is ignored, so that we can
+   * stop the servers in order.
+   */
+  private static final String TETHER =
+      """
+      trap '' INT
+      exec 3<&0
+      "$@" </dev/null 3<&- &
+      server=$!
+      (read -r _ <&3; kill $server; for _ in 1 2 3 4 5 6 7 8 9 10; do sleep 1; done; kill -9 $server) 2>/dev/null &
+      watcher=$!
+      wait $server
+      status=$?
+      kill $watcher 2>/dev/null
+      exit $status
+      """;
+
+  private static final Duration START_WAIT = Duration.ofMinutes(3);
+  private static final Duration PROBE_WAIT = Duration.ofSeconds(2);
+  private static final HttpClient HTTP =
+      HttpClient.newBuilder()
+          .version(HttpClient.Version.HTTP_1_1)
+          .proxy(HttpClient.Builder.NO_PROXY)
+          .connectTimeout(PROBE_WAIT)
+          .build();
+
+  private final String name;
+  private final Path log;
+  private final Process shell;
+
+  public ChildProcess(
+      String name, List<String> command, Map<String, String> environment, Path folder) {
+    this.name = name;
+    log = folder.resolve(name + ".log");
+    ProcessBuilder builder =
+        new ProcessBuilder(
+            Stream.concat(Stream.of("sh", "-c", TETHER, name), command.stream()).toList());
+    builder
+        .directory(folder.toFile())
+        .redirectErrorStream(true)
+        .redirectOutput(ProcessBuilder.Redirect.appendTo(log.toFile()));
+    builder.environment().putAll(environment);
+    builder.environment().put("AWS_EC2_METADATA_DISABLED", "true");
+    try {
+      shell = builder.start();
+    } catch (IOException e) {
+      throw new LocalException(name + " cannot be started: " + e.getMessage(), e);
+    }
+  }
+
+  /** The command that runs a class on this JVM's own Java. Options come before the class. */
+  public static List<String> java(String classPath, String... arguments) {
+    return Stream.concat(
+            Stream.of(
+                Path.of(System.getProperty("java.home"), "bin", "java").toString(),
+                "-cp",
+                classPath),
+            Stream.of(arguments))
+        .toList();
+  }
+
+  /** Waits until a GET of {@code url} is answered with a status that {@code ready} accepts. */
+  ChildProcess awaitHttp(String url, IntPredicate ready) {
+    HttpRequest probe = HttpRequest.newBuilder(URI.create(url)).timeout(PROBE_WAIT).build();
+    return awaitReady(
+        () -> ready.test(HTTP.send(probe, HttpResponse.BodyHandlers.discarding()).statusCode()));
+  }
+
+  ChildProcess awaitPort(int port) {
+    return awaitReady(
+        () -> {
+          try (Socket socket = new Socket(InetAddress.getLoopbackAddress(), port)) {
+            return socket.isConnected();
+          }
+        });
+  }
+
+  /** Waits for a tool that must succeed. */
+  void awaitSuccess() {
+    if (shell.onExit().join().exitValue() != 0) {
+      throw failure("failed");
+    }
+  }
+
+  public boolean isAlive() {
+    return shell.isAlive();
+  }
+
+  public Path log() {
+    return log;
+  }
+
+  /** The server's own process, which the shell started first. */
+  public ProcessHandle server() {
+    return shell
+        .children()
+        .filter(
+            child -> child.info().command().filter(command -> command.endsWith("java")).isPresent())
+        .findFirst()
+        .orElseThrow();
+  }
+
+  /** Ends the server as a crash would. */
+  public void kill() {
+    server().destroyForcibly();
+    shell.onExit().join();
+  }
+
+  @Override
+  public void close() {
+    try {
+      shell.getOutputStream().close();
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+    shell.onExit().join();
+  }
+
+  LocalException failure(String what) {
+    try {
+      List<String> lines =
+          new String(Files.readAllBytes(log), UTF_8)
+              .lines()
+              .filter(line -> !line.isBlank() && !line.matches("\\s+(at |\\.\\.\\. ).*"))
+              .toList();
+      return new LocalException(
+          name
+              + " "
+              + what
+              + "; its log, "
+              + log
+              + ", ends:\n  "
+              + String.join("\n  ", lines.subList(Math.max(0, lines.size() - 5), lines.size())));
+    } catch (IOException e) {
+      return new LocalException(name + " " + what, e);
+    }
+  }
+
+  private ChildProcess awaitReady(Callable<Boolean> probe) {
+    long deadline = System.nanoTime() + START_WAIT.toNanos();
+    try {
+      while (!answers(probe)) {
+        if (shell.waitFor(150, TimeUnit.MILLISECONDS) || System.nanoTime() > deadline) {
+          close();
+          throw failure("did not start");
+        }
+      }
+      return this;
+    } catch (InterruptedException e) {
+      close();
+      Thread.currentThread().interrupt();
+      throw new LocalException(name + " was stopped while it started", e);
+    }
+  }
+
+  private static boolean answers(Callable<Boolean> probe) throws InterruptedException {
+    try {
+      return probe.call();
+    } catch (InterruptedException e) {
+      throw e;
+    } catch (Exception notYet) {
+      return false;
+    }
+  }
+}

@@ -1,0 +1,96 @@
+package dev.weir.local;
+
+import static java.util.Objects.requireNonNull;
+
+import java.io.IOException;
+import java.io.OutputStream;
+import java.io.UncheckedIOException;
+import java.nio.channels.FileChannel;
+import java.nio.file.FileSystems;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
+import java.nio.file.StandardOpenOption;
+import java.util.Comparator;
+import java.util.Map;
+import java.util.Properties;
+import java.util.stream.Stream;
+
+/** The servers' files. */
+public final class Folders {
+  private Folders() {}
+
+  /** Makes a folder and its parents, and gives its absolute path. */
+  public static Path create(Path folder) {
+    try {
+      return Files.isDirectory(folder)
+          ? folder.toAbsolutePath()
+          : Files.createDirectories(folder).toAbsolutePath();
+    } catch (IOException e) {
+      throw new LocalException(
+          "the folder " + folder + " cannot be made; choose another with --dir", e);
+    }
+  }
+
+  /** Takes a folder for this process alone, until the result is closed. */
+  public static FileChannel lock(Path folder, String command) {
+    try {
+      FileChannel file =
+          FileChannel.open(
+              create(folder).resolve(command + ".lock"),
+              StandardOpenOption.CREATE,
+              StandardOpenOption.WRITE);
+      if (file.tryLock() == null) {
+        file.close();
+        throw new LocalException(
+            "another weir "
+                + command
+                + " is using "
+                + folder
+                + "; stop it, or choose another folder with --dir");
+      }
+      return file;
+    } catch (IOException e) {
+      throw new LocalException(
+          "the folder " + folder + " cannot be written; choose another with --dir", e);
+    }
+  }
+
+  /** Deletes a folder. Links within it are not followed. */
+  public static void delete(Path folder) {
+    try (Stream<Path> all = Files.walk(folder)) {
+      for (Path path : all.sorted(Comparator.reverseOrder()).toList()) {
+        Files.delete(path);
+      }
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  /** Unpacks a zip. A zip file system has no way to name a file outside itself. */
+  public static void unzip(Path zip, Path into) {
+    try (java.nio.file.FileSystem contents = FileSystems.newFileSystem(zip);
+        Stream<Path> all = Files.walk(contents.getPath("/"))) {
+      for (Path entry : all.filter(Files::isRegularFile).toList()) {
+        Path target = into.resolve(entry.toString().substring(1));
+        Files.createDirectories(target.getParent());
+        Files.copy(entry, target, StandardCopyOption.REPLACE_EXISTING);
+      }
+    } catch (IOException e) {
+      throw new LocalException(zip + " cannot be unpacked: " + e.getMessage(), e);
+    }
+  }
+
+  static Path writeProperties(Path file, Map<String, String> settings) {
+    Properties properties = new Properties();
+    properties.putAll(settings);
+    try (OutputStream out =
+        Files.newOutputStream(
+            create(requireNonNull(file.getParent())).resolve(file.getFileName()))) {
+      properties.store(out, null);
+      return file.toAbsolutePath();
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+}

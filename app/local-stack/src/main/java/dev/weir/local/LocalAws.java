@@ -1,0 +1,87 @@
+package dev.weir.local;
+
+import static java.util.Objects.requireNonNull;
+
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+
+/**
+ * ElasticMQ for SQS, which keeps its queues in memory, and S3Proxy, which keeps buckets as folders.
+ */
+final class LocalAws {
+  static final Map<String, String> CREDENTIALS =
+      Map.of(
+          "AWS_REGION",
+          "us-east-1",
+          "AWS_ACCESS_KEY_ID",
+          "weir",
+          "AWS_SECRET_ACCESS_KEY",
+          "weir-local");
+
+  private LocalAws() {}
+
+  static ChildProcess sqs(Artifacts artifacts, Path folder, int port) {
+    String classPath =
+        artifacts.classPath(
+            "ElasticMQ", List.of("org.elasticmq:elasticmq-server_2.13:1.7.1"), List.of());
+    List<String> command =
+        ChildProcess.java(
+            classPath,
+            "-Xmx2g",
+            "-XX:+UseParallelGC",
+            "-Drest-sqs.bind-hostname=" + Ports.LOOPBACK,
+            "-Drest-sqs.bind-port=" + port,
+            "-Dnode-address.host=" + Ports.LOOPBACK,
+            "-Dnode-address.port=" + port,
+            "-Drest-stats.enabled=false",
+            "-Dpekko.http.server.parsing.max-content-length=16m",
+            "org.elasticmq.server.Main");
+    return new ChildProcess("sqs", command, Map.of(), folder)
+        .awaitHttp(Server.SQS.address(port) + "/?Action=ListQueues", status -> status == 200);
+  }
+
+  static ChildProcess s3(Artifacts artifacts, Path folder, int port) {
+    String classPath =
+        artifacts.classPath(
+            "S3Proxy",
+            List.of(
+                "org.gaul:s3proxy:4.1.0", "com.fasterxml.jackson.core:jackson-annotations:2.22"),
+            List.of(
+                "com.azure",
+                "com.google.cloud",
+                "com.github.openstack4j.core",
+                "com.github.openstack4j.core.connectors"));
+    Path settings =
+        Folders.writeProperties(
+            folder.resolve("s3proxy.properties"),
+            Map.of(
+                "s3proxy.endpoint",
+                Server.S3.address(port),
+                "s3proxy.authorization",
+                "aws-v2-or-v4",
+                "s3proxy.identity",
+                requireNonNull(CREDENTIALS.get("AWS_ACCESS_KEY_ID")),
+                "s3proxy.credential",
+                requireNonNull(CREDENTIALS.get("AWS_SECRET_ACCESS_KEY")),
+                "jclouds.provider",
+                "filesystem-nio2",
+                "jclouds.identity",
+                "unused",
+                "jclouds.credential",
+                "unused",
+                "jclouds.filesystem.basedir",
+                Folders.create(folder.resolve("buckets")).toString()));
+    return new ChildProcess(
+            "s3",
+            ChildProcess.java(
+                classPath,
+                "-Xmx512m",
+                "org.gaul.s3proxy.Main",
+                "--properties",
+                settings.toString()),
+            Map.of(),
+            folder)
+        .awaitPort(port);
+  }
+}

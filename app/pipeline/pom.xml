@@ -1,0 +1,50 @@
+<?xml version="1.0" encoding="UTF-8"?>
+<project xmlns="http://maven.apache.org/POM/4.0.0">
+  <modelVersion>4.0.0</modelVersion>
+  <parent>
+    <groupId>dev.weir</groupId>
+    <artifactId>weir-parent</artifactId>
+    <version>0.1.0</version>
+    <relativePath>../../pom.xml</relativePath>
+  </parent>
+
+  <artifactId>weir-pipeline</artifactId>
+  <name>Weir pipeline file</name>
+  <description>Reads a pipeline file and translates it into connector configs.</description>
+
+  <dependencies>
+    <dependency>
+      <groupId>dev.weir</groupId>
+      <artifactId>weir-sqs-source-connector</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>dev.weir</groupId>
+      <artifactId>weir-files-connector</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>dev.weir</groupId>
+      <artifactId>weir-streams-join</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>dev.weir</groupId>
+      <artifactId>weir-es-sink-connector</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>org.snakeyaml</groupId>
+      <artifactId>snakeyaml-engine</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>org.apache.commons</groupId>
+      <artifactId>commons-text</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>org.apache.kafka</groupId>
+      <artifactId>connect-api</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>org.slf4j</groupId>
+      <artifactId>slf4j-nop</artifactId>
+      <scope>test</scope>
+    </dependency>
+  </dependencies>
+</project>

@@ -1,0 +1,133 @@
+package dev.weir.pipeline;
+
+import static java.util.Objects.requireNonNullElse;
+import static java.util.stream.Collectors.joining;
+
+import dev.weir.converters.FormatConfig;
+import dev.weir.rows.Column;
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.charset.CharacterCodingException;
+import java.nio.file.Files;
+import java.nio.file.NoSuchFileException;
+import java.nio.file.Path;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import org.snakeyaml.engine.v2.api.LoadSettings;
+import org.snakeyaml.engine.v2.api.lowlevel.Compose;
+import org.snakeyaml.engine.v2.exceptions.Mark;
+import org.snakeyaml.engine.v2.exceptions.MarkedYamlEngineException;
+import org.snakeyaml.engine.v2.exceptions.YamlEngineException;
+import org.snakeyaml.engine.v2.nodes.MappingNode;
+import org.snakeyaml.engine.v2.nodes.Node;
+import org.snakeyaml.engine.v2.nodes.NodeTuple;
+import org.snakeyaml.engine.v2.nodes.ScalarNode;
+import org.snakeyaml.engine.v2.nodes.SequenceNode;
+import org.snakeyaml.engine.v2.schema.CoreSchema;
+
+/**
+ * A key of the file and its value, which know where they stand. Scalars stay as they were typed.
+ */
+record Entry(Path file, String key, Node keyNode, Node value) {
+  /** The whole file, as the value of a key that stands at its start. */
+  static Entry read(Path file) {
+    try (InputStream in = Files.newInputStream(file)) {
+      Node root =
+          new Compose(LoadSettings.builder().setSchema(new CoreSchema()).build())
+              .composeInputStream(in)
+              .orElseThrow(() -> new PipelineException(file + ":1:1: the file is empty"));
+      return new Entry(file, "the pipeline", root, root);
+    } catch (MarkedYamlEngineException e) {
+      String context =
+          e.getContext() == null || e.getContext().isEmpty() ? "" : " (" + e.getContext() + ")";
+      throw new PipelineException(
+          place(file, e.getProblemMark())
+              + "invalid YAML: "
+              + e.getProblem()
+              + context
+              + quotingAdvice(e.getProblem()));
+    } catch (YamlEngineException e) {
+      throw new PipelineException(
+          file
+              + ": "
+              + (e.getCause() instanceof CharacterCodingException
+                  ? "it is not UTF-8 text"
+                  : requireNonNullElse(e.getCause(), e).getMessage()));
+    } catch (StackOverflowError e) {
+      throw new PipelineException(file + ": it is nested too deeply");
+    } catch (IOException e) {
+      throw new PipelineException(
+          file
+              + ": "
+              + (e instanceof NoSuchFileException ? "there is no such file" : "it cannot be read"));
+    }
+  }
+
+  private static String quotingAdvice(String problem) {
+    return problem.contains("{") || problem.contains("mapping values")
+        ? "; a value with { or \": \" in it may need quotes"
+        : "";
+  }
+
+  private static String place(Path file, Optional<Mark> mark) {
+    return file
+        + mark.map(at -> ":" + (at.getLine() + 1) + ":" + (at.getColumn() + 1)).orElse("")
+        + ": ";
+  }
+
+  PipelineException wrongKey(String problem) {
+    return new PipelineException(place(file, keyNode.getStartMark()) + problem);
+  }
+
+  PipelineException wrongValue(String problem) {
+    return new PipelineException(place(file, value.getStartMark()) + key + ": " + problem);
+  }
+
+  /** The entries of a value that is a mapping. */
+  List<Entry> entries() {
+    if (value instanceof ScalarNode scalar && scalar.getValue().isEmpty()) {
+      return List.of();
+    }
+    if (!(value instanceof MappingNode mapping)) {
+      throw wrongValue("must be a block of keys and values");
+    }
+    Map<String, Entry> entries = new LinkedHashMap<>();
+    for (NodeTuple pair : mapping.getValue()) {
+      Entry entry =
+          new Entry(file, scalar(pair.getKeyNode()), pair.getKeyNode(), pair.getValueNode());
+      if (entries.putIfAbsent(entry.key, entry) != null) {
+        throw entry.wrongKey(entry.key + " is given twice");
+      }
+    }
+    return List.copyOf(entries.values());
+  }
+
+  /** The items of a list, or a lone value. */
+  List<String> items() {
+    return value instanceof SequenceNode list
+        ? list.getValue().stream().map(this::scalar).toList()
+        : List.of(scalar(value));
+  }
+
+  /**
+   * The value as an option's text. A list is joined by commas, as is a schema's {@code name: type}.
+   */
+  String text() {
+    if (value instanceof MappingNode && key.equalsIgnoreCase(FormatConfig.SCHEMA)) {
+      return entries().stream()
+          .map(column -> Column.quote(column.key) + " " + column.text())
+          .collect(joining(", "));
+    }
+    return String.join(", ", items());
+  }
+
+  private String scalar(Node node) {
+    if (node instanceof ScalarNode scalar) {
+      return scalar.getValue();
+    }
+    throw wrongValue(
+        "must be a value or a list of values; text that starts with { or [ needs quotes");
+  }
+}

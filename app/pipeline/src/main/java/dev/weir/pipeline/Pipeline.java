@@ -1,0 +1,45 @@
+package dev.weir.pipeline;
+
+import dev.weir.reports.KafkaAccess;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.Stream;
+
+/**
+ * A pipeline file that has been checked.
+ *
+ * @param kafka the client properties; empty if a broker is to be embedded
+ * @param streams in the file's order, but each join after its inputs
+ * @param notes what the check could not do, or would have the user know
+ */
+public record Pipeline(
+    String name, Map<String, String> kafka, List<DataStream> streams, List<String> notes) {
+  /** One topic, what writes it, and what reads it. */
+  public record DataStream(
+      String name,
+      String topic,
+      int partitions,
+      Optional<Short> replicas,
+      Map<String, String> topicConfig,
+      Step writer,
+      List<Step> sinks) {}
+
+  /** A connector or a join. Its options are spelled as Connect's, and lack only {@code kafka.*}. */
+  public record Step(String name, StepType type, Map<String, String> options) {
+    /** The options, with the way to the brokers. */
+    public Map<String, String> optionsWith(Map<String, ?> kafka) {
+      Map<String, String> all = new LinkedHashMap<>(options);
+      kafka.forEach((key, value) -> all.put(KafkaAccess.PREFIX + key, value.toString()));
+      return all;
+    }
+  }
+
+  /** The sources, joins and sinks. */
+  public List<Step> steps() {
+    return streams.stream()
+        .flatMap(stream -> Stream.concat(Stream.of(stream.writer()), stream.sinks().stream()))
+        .toList();
+  }
+}

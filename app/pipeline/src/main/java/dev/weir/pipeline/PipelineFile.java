@@ -1,0 +1,156 @@
+package dev.weir.pipeline;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+
+import dev.weir.rows.UnreadableException;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Function;
+
+/** Reads and checks a pipeline file, without asking any server. */
+public final class PipelineFile {
+  private static final int DEFAULT_PARTITIONS = 2;
+  private static final List<String> STREAM_KEYS =
+      List.of("source", "join", "sinks", "partitions", "replication_factor", "topic_config");
+
+  private final String name;
+  private final Values values;
+  private final StepReader steps;
+  private final Map<String, Entry> declared;
+  private final Map<String, StreamShape> shapes = new HashMap<>();
+  private final Map<String, PipelineException> failures = new LinkedHashMap<>();
+  private final Set<String> beingRead = new HashSet<>();
+  private final List<Pipeline.DataStream> streams = new ArrayList<>();
+
+  private PipelineFile(Block top, Path folder, Values values, boolean bounded) {
+    this.values = values;
+    name = checkedName(values.required(top.require("name")), top.require("name")::wrongValue);
+    steps =
+        new StepReader(
+            folder,
+            values,
+            top.find("connections").map(PipelineFile::byKey).orElse(Map.of()),
+            bounded);
+    declared = byKey(top.require("streams"));
+    if (declared.isEmpty()) {
+      throw top.require("streams").wrongKey("streams needs at least one stream");
+    }
+  }
+
+  /** Reads a file to run it, so every reference must have a value. */
+  public static Pipeline read(Path file, Map<String, String> environment, boolean bounded) {
+    return read(file, environment, bounded, false);
+  }
+
+  private static Pipeline read(
+      Path file, Map<String, String> environment, boolean bounded, boolean mayBeUnset) {
+    Block top = new Block(Entry.read(file), List.of("name", "kafka", "connections", "streams"));
+    Path folder = requireNonNull(file.toAbsolutePath().normalize().getParent());
+    Values values = new Values(new References(folder, environment), mayBeUnset);
+    Map<String, String> kafka = values.properties(top.find("kafka"));
+    if (top.find("kafka").isPresent() && kafka.getOrDefault("bootstrap.servers", "").isBlank()) {
+      throw top.require("kafka")
+          .wrongKey("kafka needs bootstrap.servers; leave the whole block out to embed a broker");
+    }
+    PipelineFile reader = new PipelineFile(top, folder, values, bounded);
+    reader.declared.values().forEach(reader::readOnce);
+    if (!reader.failures.isEmpty()) {
+      throw PipelineException.of(List.copyOf(reader.failures.values()));
+    }
+    return new Pipeline(reader.name, kafka, List.copyOf(reader.streams), values.notes());
+  }
+
+  /** Reads a file only to check it. Addresses and secrets that are not set are noted. */
+  public static Pipeline check(Path file, Map<String, String> environment, boolean bounded) {
+    return read(file, environment, bounded, true);
+  }
+
+  private void readOnce(Entry stream) {
+    if (beingRead.add(stream.key())) {
+      try {
+        streams.add(stream(stream));
+      } catch (PipelineException e) {
+        failures.put(stream.key(), e);
+      }
+    }
+  }
+
+  private Pipeline.DataStream stream(Entry entry) {
+    String topic = name + "." + checkedName(entry.key(), entry::wrongKey);
+    Block block = new Block(entry, STREAM_KEYS);
+    if (block.find("source").isPresent() == block.find("join").isPresent()) {
+      throw entry.wrongKey(entry.key() + " needs either a source or a join");
+    }
+    int partitions =
+        block
+            .find("partitions")
+            .map(given -> values.number(given, 1000))
+            .orElse(DEFAULT_PARTITIONS);
+    StepReader.Writer writer =
+        block
+            .find("source")
+            .map(source -> steps.source(topic, source))
+            .orElseGet(() -> steps.join(topic, partitions, block.require("join"), this::input));
+    shapes.put(entry.key(), writer.shape());
+    List<Pipeline.Step> sinks =
+        block.find("sinks").map(Entry::entries).orElse(List.of()).stream()
+            .map(
+                sink ->
+                    steps.sink(
+                        topic + "." + checkedName(sink.key(), sink::wrongKey),
+                        sink,
+                        writer.shape()))
+            .toList();
+    Optional<Short> replicas =
+        block.find("replication_factor").map(given -> (short) values.number(given, 100));
+    return new Pipeline.DataStream(
+        entry.key(),
+        topic,
+        partitions,
+        replicas,
+        values.properties(block.find("topic_config")),
+        writer.step(),
+        sinks);
+  }
+
+  /** The stream that a join names, which is read first if it stands later in the file. */
+  private StreamShape input(Entry named) {
+    Entry stream = declared.get(named.text());
+    if (stream == null) {
+      throw named.wrongValue(
+          "there is no stream "
+              + UnreadableException.quote(named.text())
+              + Nearest.suggest(named.text(), declared.keySet()));
+    }
+    readOnce(stream);
+    StreamShape shape = shapes.get(stream.key());
+    if (shape == null) {
+      throw requireNonNullElse(
+          failures.get(stream.key()), named.wrongValue(stream.key() + " would feed itself"));
+    }
+    return shape;
+  }
+
+  private static Map<String, Entry> byKey(Entry block) {
+    Map<String, Entry> entries = new LinkedHashMap<>();
+    block.entries().forEach(entry -> entries.put(entry.key(), entry));
+    return entries;
+  }
+
+  private static String checkedName(String name, Function<String, PipelineException> mistake) {
+    if (!name.matches("[a-z0-9-]{1,80}")) {
+      throw mistake.apply(
+          UnreadableException.quote(name)
+              + " is no name: a name is up to 80 lower-case letters, digits and dashes");
+    }
+    return name;
+  }
+}

@@ -1,0 +1,206 @@
+package dev.weir.pipeline;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.joining;
+
+import dev.weir.converters.FormatConfig;
+import dev.weir.elasticsearch.ElasticsearchSinkConfig;
+import dev.weir.elasticsearch.document.DocumentOptions;
+import dev.weir.files.FilesSourceConfig;
+import dev.weir.files.scan.FileGlob;
+import dev.weir.join.JoinConfig;
+import dev.weir.join.plan.JoinOptions;
+import dev.weir.join.plan.Side;
+import dev.weir.reports.source.SourceOptions;
+import dev.weir.rows.ColumnType;
+import dev.weir.rows.RowType;
+import dev.weir.rows.UnreadableException;
+import dev.weir.sqs.SqsSourceConfig;
+import java.nio.file.Path;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Function;
+import java.util.stream.Stream;
+import org.apache.kafka.connect.sink.SinkTask;
+
+/** Reads the blocks of sources, joins and sinks. */
+final class StepReader {
+  private static final String TYPE = "type";
+  private static final String USE = "use";
+  private static final String TASKS_MAX = "tasks.max";
+  private static final String STREAM = "stream";
+  private static final List<String> SIDE_OPTIONS = List.of("key", "time", "where");
+
+  private final Path folder;
+  private final Values values;
+  private final Map<String, Entry> connections;
+  private final boolean bounded;
+
+  /** A step that writes a stream, and what it writes. */
+  record Writer(Pipeline.Step step, StreamShape shape) {}
+
+  StepReader(Path folder, Values values, Map<String, Entry> connections, boolean bounded) {
+    this.folder = folder;
+    this.values = values;
+    this.connections = connections;
+    this.bounded = bounded;
+  }
+
+  Writer source(String topic, Entry block) {
+    StepDraft draft = connector(topic, block, StepType.SOURCES);
+    draft.set(SourceOptions.TOPIC, topic);
+    if (bounded
+        && draft.get(SqsSourceConfig.MODE).orElse("stream").strip().equalsIgnoreCase("stream")) {
+      draft.set(SqsSourceConfig.MODE, "drain");
+    }
+    FormatConfig format;
+    Optional<RowType> schema;
+    if (draft.type() == StepType.SQS_SOURCE) {
+      SqsSourceConfig config = draft.validated(SqsSourceConfig::new);
+      format = config.format();
+      schema = config.schema();
+    } else {
+      draft
+          .get(FilesSourceConfig.PATH)
+          .filter(path -> !path.isBlank() && !path.startsWith("/") && !path.contains("://"))
+          .ifPresent(
+              path -> draft.set(FilesSourceConfig.PATH, FileGlob.literal(folder) + "/" + path));
+      format = draft.validated(FilesSourceConfig::new).format();
+      schema = format.schema();
+    }
+    return new Writer(
+        draft.step(),
+        new StreamShape(
+            topic,
+            schema,
+            format.isChangeStream(),
+            format.neverHasKeys(),
+            false,
+            draft.get(FormatConfig.TIME_ZONE)));
+  }
+
+  /** Reads a join. {@code inputs} finds the stream that an entry names. */
+  Writer join(String topic, int partitions, Entry entry, Function<Entry, StreamShape> inputs) {
+    List<String> known =
+        Stream.concat(StepType.JOIN.options().stream(), Side.BOTH.stream().map(Side::toString))
+            .toList();
+    Block block = new Block(entry, known);
+    StepDraft draft = new StepDraft(topic, StepType.JOIN, entry, values);
+    StepType.JOIN
+        .options()
+        .forEach(option -> block.find(option).ifPresent(given -> draft.take(option, given)));
+    draft.set(JoinConfig.TOPIC, topic);
+    draft.set(JoinConfig.PARTITIONS, Integer.toString(partitions));
+    for (Side side : Side.BOTH) {
+      Entry sideEntry = block.require(side.toString());
+      Block sideBlock =
+          new Block(sideEntry, Stream.concat(SIDE_OPTIONS.stream(), Stream.of(STREAM)).toList());
+      draft.nest(side.toString(), sideEntry);
+      SIDE_OPTIONS.forEach(
+          option ->
+              sideBlock.find(option).ifPresent(given -> draft.take(side.option(option), given)));
+      StreamShape input = inputs.apply(sideBlock.require(STREAM));
+      RowType schema = joinable(input, sideBlock.require(STREAM));
+      draft.set(side.option(JoinOptions.TOPIC), input.topic());
+      draft.set(side.option(JoinOptions.SCHEMA), schema.columnList());
+      boolean wallClock =
+          draft.get(side.option("time")).stream()
+              .flatMapToInt(name -> schema.find(name).stream())
+              .anyMatch(i -> schema.column(i).type().is(ColumnType.Temporal.Kind.TIMESTAMP));
+      if (wallClock && draft.get(JoinConfig.WINDOW_ZONE).isEmpty()) {
+        input.zone().ifPresent(zone -> draft.set(JoinConfig.WINDOW_ZONE, zone));
+      }
+    }
+    RowType schema = draft.validated(JoinConfig::new).schema();
+    return new Writer(
+        draft.step(),
+        new StreamShape(topic, Optional.of(schema), false, false, true, Optional.empty()));
+  }
+
+  Pipeline.Step sink(String name, Entry block, StreamShape input) {
+    StepDraft draft = connector(name, block, StepType.SINKS);
+    draft.set(SinkTask.TOPICS_CONFIG, input.topic());
+    if (draft.type() == StepType.ELASTICSEARCH_SINK) {
+      draft.validated(
+          options -> {
+            DocumentOptions documents = new ElasticsearchSinkConfig(options).documents();
+            input.schema().ifPresent(documents::requireColumns);
+            if (input.keyless()) {
+              documents.requireIdFields();
+            }
+            return documents;
+          });
+    }
+    return draft.step();
+  }
+
+  private static RowType joinable(StreamShape input, Entry named) {
+    if (input.changes()) {
+      throw named.wrongValue(
+          named.text()
+              + " is a change stream, and a window that has closed cannot take back a row that is"
+              + " updated or deleted");
+    } else if (input.joined()) {
+      throw named.wrongValue(named.text() + " is a join, and a join's inputs must be sources");
+    }
+    return input
+        .schema()
+        .orElseThrow(() -> named.wrongValue(named.text() + " needs a schema to be joined"));
+  }
+
+  private StepDraft connector(String name, Entry entry, List<StepType> types) {
+    Map<String, Entry> given = new LinkedHashMap<>();
+    List<Entry> own = entry.entries();
+    own.stream()
+        .filter(each -> Block.spelling(each.key()).equals(USE))
+        .forEach(use -> use.items().forEach(connection -> merge(use, connection, given)));
+    own.forEach(each -> given.remove(Block.spelling(each.key())));
+    List<Entry> all = Stream.concat(given.values().stream(), own.stream()).toList();
+
+    Optional<Entry> typeEntry =
+        all.stream().filter(each -> Block.spelling(each.key()).equals(TYPE)).findFirst();
+    StepType type = typeEntry.map(each -> typeOf(each, types)).orElse(null);
+    // With no type, every option is let pass, so that a misspelt "type" is what gets named.
+    Stream<String> options =
+        (type == null ? types : List.of(type)).stream().flatMap(each -> each.options().stream());
+    Block block =
+        new Block(
+            entry,
+            all,
+            Stream.concat(options, Stream.of(TYPE, USE, TASKS_MAX)).distinct().toList());
+    block.require(TYPE);
+    StepDraft draft = new StepDraft(name, requireNonNull(type), entry, values);
+    type.options()
+        .forEach(option -> block.find(option).ifPresent(value -> draft.take(option, value)));
+    draft.set(
+        TASKS_MAX,
+        Integer.toString(block.find(TASKS_MAX).map(tasks -> values.number(tasks, 1000)).orElse(1)));
+    return draft;
+  }
+
+  private void merge(Entry use, String connection, Map<String, Entry> into) {
+    Entry found = connections.get(connection);
+    if (found == null) {
+      throw use.wrongValue(
+          "there is no connection "
+              + UnreadableException.quote(connection)
+              + Nearest.suggest(connection, connections.keySet()));
+    }
+    found.entries().forEach(each -> into.put(Block.spelling(each.key()), each));
+  }
+
+  private StepType typeOf(Entry entry, List<StepType> types) {
+    String label = values.required(entry).strip();
+    return types.stream()
+        .filter(type -> type.label().equalsIgnoreCase(label))
+        .findFirst()
+        .orElseThrow(
+            () ->
+                entry.wrongValue(
+                    UnreadableException.quote(label)
+                        + " is not one of "
+                        + types.stream().map(StepType::label).collect(joining(", "))));
+  }
+}

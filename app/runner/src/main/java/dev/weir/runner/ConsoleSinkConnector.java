@@ -1,0 +1,79 @@
+package dev.weir.runner;
+
+import dev.weir.converters.RowLines;
+import dev.weir.options.WeirVersion;
+import dev.weir.rows.Op;
+import dev.weir.rows.RowHeaders;
+import dev.weir.rows.connect.ConnectJson;
+import java.io.ByteArrayOutputStream;
+import java.util.Collection;
+import java.util.List;
+import java.util.Map;
+import org.apache.kafka.common.config.ConfigDef;
+import org.apache.kafka.connect.connector.Task;
+import org.apache.kafka.connect.errors.ConnectException;
+import org.apache.kafka.connect.sink.SinkConnector;
+import org.apache.kafka.connect.sink.SinkRecord;
+import org.apache.kafka.connect.sink.SinkTask;
+
+/** Prints each row as one line of JSON. It runs only within {@code weir run}, on raw bytes. */
+public final class ConsoleSinkConnector extends SinkConnector {
+  @Override
+  public String version() {
+    return WeirVersion.CURRENT;
+  }
+
+  @Override
+  public ConfigDef config() {
+    return new ConfigDef();
+  }
+
+  @Override
+  public void start(Map<String, String> options) {}
+
+  @Override
+  public Class<? extends Task> taskClass() {
+    return Printer.class;
+  }
+
+  @Override
+  public List<Map<String, String>> taskConfigs(int maxTasks) {
+    return List.of(Map.of());
+  }
+
+  @Override
+  public void stop() {}
+
+  /** The task. A batch is printed whole, so that the lines of two sinks never mix. */
+  public static final class Printer extends SinkTask {
+    @Override
+    public String version() {
+      return WeirVersion.CURRENT;
+    }
+
+    @Override
+    public void start(Map<String, String> options) {}
+
+    @Override
+    public void put(Collection<SinkRecord> records) {
+      ByteArrayOutputStream lines = new ByteArrayOutputStream();
+      for (SinkRecord record : records) {
+        String op = ConnectJson.header(record, RowHeaders.OP);
+        byte[] row = (byte[]) record.value();
+        lines.writeBytes(
+            op == null && row != null
+                ? row
+                : RowLines.change(
+                    op == null ? Op.DELETE : Op.ofCode(op), (byte[]) record.key(), row));
+        lines.write('\n');
+      }
+      System.out.writeBytes(lines.toByteArray());
+      if (System.out.checkError()) {
+        throw new ConnectException("standard output is closed");
+      }
+    }
+
+    @Override
+    public void stop() {}
+  }
+}
