@@ -43,9 +43,6 @@ public final class LocalKafka {
     settings.put("transaction.state.log.num.partitions", "1");
     settings.put("group.initial.rebalance.delay.ms", "0");
     settings.put("log.cleaner.dedupe.buffer.size", Integer.toString(8 << 20));
-    // After a crash the node waits for its own earlier session to run out.
-    settings.put("broker.heartbeat.interval.ms", "500");
-    settings.put("broker.session.timeout.ms", "4000");
     return settings;
   }
 

@@ -1,25 +1,41 @@
 package dev.weir.runner;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
 
 import dev.weir.local.LocalKafka;
 import dev.weir.local.Ports;
 import java.io.OutputStream;
 import java.io.PrintStream;
+import java.lang.management.ManagementFactory;
+import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
+import java.util.HashMap;
 import java.util.Map;
+import javax.management.JMException;
+import javax.management.ObjectName;
 import kafka.server.KafkaConfig;
 import kafka.server.KafkaRaftServer;
 import org.apache.kafka.common.utils.Time;
 import org.apache.kafka.metadata.storage.Formatter;
 import org.apache.kafka.server.common.Feature;
 
-/** A broker in this process, on loopback, that keeps its data in a folder. */
+/**
+ * A broker in this process, on loopback, that keeps its data in a folder.
+ *
+ * <p>It must never be fenced while it runs. Kafka 4.4 takes a partition with no leader for a
+ * deleted one, and drops the transaction markers that it owes it (KAFKA-20734); readers of
+ * committed rows then wait for ever. So its session is long, and the one that a crash left is ended
+ * before it starts.
+ */
 final class EmbeddedBroker implements AutoCloseable {
+  private static final Duration FENCING_WAIT = Duration.ofSeconds(30);
+
   private final KafkaRaftServer server;
   private final int port = Ports.free();
 
-  EmbeddedBroker(Path data) {
+  EmbeddedBroker(Path data) throws InterruptedException {
     if (data.toAbsolutePath().toString().contains(",")) {
       throw new RunException(
           "Kafka cannot keep its data in "
@@ -31,9 +47,14 @@ final class EmbeddedBroker implements AutoCloseable {
     settings.put("log.flush.interval.messages", "1");
     // A pipeline that runs once a month must still find its place.
     settings.put("offsets.retention.minutes", Integer.toString(Integer.MAX_VALUE));
-    format(data.toAbsolutePath().toString());
-    server = new KafkaRaftServer(new KafkaConfig(settings, false), Time.SYSTEM);
-    server.startup();
+    settings.put("broker.heartbeat.interval.ms", "500");
+    settings.put("broker.session.timeout.ms", Long.toString(Duration.ofDays(7).toMillis()));
+    if (Files.exists(data.resolve("meta.properties"))) {
+      endEarlierSession(settings);
+    } else {
+      format(data.toAbsolutePath().toString());
+    }
+    server = start(settings);
   }
 
   Map<String, String> clientProperties() {
@@ -42,6 +63,48 @@ final class EmbeddedBroker implements AutoCloseable {
 
   @Override
   public void close() {
+    stop(server);
+  }
+
+  /** Runs the controller alone, with a short session, until it has fenced the absent broker. */
+  private static void endEarlierSession(Map<String, String> node) throws InterruptedException {
+    Map<String, String> settings = new HashMap<>(node);
+    settings.put("process.roles", "controller");
+    settings.put("listeners", requireNonNull(node.get("listeners")).replaceFirst(".*,", ""));
+    settings.put("broker.heartbeat.interval.ms", "50");
+    settings.put("broker.session.timeout.ms", "100");
+    KafkaRaftServer controller = start(settings);
+    try {
+      // Only a crash before the broker first registered leaves none to fence, and runs out the
+      // wait.
+      long deadline = System.nanoTime() + FENCING_WAIT.toNanos();
+      while (fencedBrokers() == 0 && System.nanoTime() < deadline) {
+        Thread.sleep(20);
+      }
+    } finally {
+      stop(controller);
+    }
+  }
+
+  private static int fencedBrokers() {
+    try {
+      return (Integer)
+          ManagementFactory.getPlatformMBeanServer()
+              .getAttribute(
+                  new ObjectName("kafka.controller:type=KafkaController,name=FencedBrokerCount"),
+                  "Value");
+    } catch (JMException e) {
+      throw new IllegalStateException(e);
+    }
+  }
+
+  private static KafkaRaftServer start(Map<String, String> settings) {
+    KafkaRaftServer server = new KafkaRaftServer(new KafkaConfig(settings, false), Time.SYSTEM);
+    server.startup();
+    return server;
+  }
+
+  private static void stop(KafkaRaftServer server) {
     server.shutdown();
     server.awaitShutdown();
   }
@@ -56,7 +119,6 @@ final class EmbeddedBroker implements AutoCloseable {
           .setControllerListenerName("CONTROLLER")
           .addDirectory(data)
           .setMetadataLogDirectory(data)
-          .setIgnoreFormatted(true)
           .run();
     } catch (Exception e) {
       throw new RunException("the embedded broker cannot use " + data + ": " + e.getMessage(), e);
