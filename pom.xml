@@ -20,6 +20,7 @@
     <module>libraries/rows</module>
     <module>libraries/expressions</module>
     <module>libraries/reports</module>
+    <module>libraries/backpressure</module>
     <module>libraries/aws-credentials</module>
     <module>converters</module>
     <module>sqs-source-connector</module>
@@ -31,6 +32,7 @@
     <module>app/runner</module>
     <module>app/cli</module>
     <module>app/distribution</module>
+    <module>integration-tests</module>
   </modules>
 
   <properties>
@@ -70,6 +72,11 @@
       <dependency>
         <groupId>dev.weir</groupId>
         <artifactId>weir-reports</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.weir</groupId>
+        <artifactId>weir-backpressure</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>

@@ -23,6 +23,10 @@
     </dependency>
     <dependency>
       <groupId>dev.weir</groupId>
+      <artifactId>weir-backpressure</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>dev.weir</groupId>
       <artifactId>weir-reports</artifactId>
     </dependency>
     <dependency>

@@ -19,6 +19,14 @@
     </dependency>
     <dependency>
       <groupId>dev.weir</groupId>
+      <artifactId>weir-backpressure</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>commons-codec</groupId>
+      <artifactId>commons-codec</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>dev.weir</groupId>
       <artifactId>weir-reports</artifactId>
     </dependency>
     <dependency>

@@ -35,6 +35,7 @@ import org.jspecify.annotations.Nullable;
 /** The columns that a Debezium event's own schema describes, and how their values are spelled. */
 final class EmbeddedSchema {
   private static final ValueReaders PLAIN = new ValueReaders(ReadRules.DEFAULT);
+  private static final ValueReader BYTES = PLAIN.of(Plain.BYTES);
 
   /**
    * How one field is sent.
@@ -138,7 +139,9 @@ final class EmbeddedSchema {
       case "int64" -> Wire.plain(Plain.BIGINT);
       case "float", "float32" -> Wire.plain(Plain.FLOAT);
       case "double", "float64" -> Wire.plain(Plain.DOUBLE);
-      case "bytes" -> Wire.plain(Plain.BYTES);
+      // Blank text is null elsewhere, but here it is known to be an empty value.
+      case "bytes" ->
+          new Wire(Plain.BYTES, text -> requireNonNullElse(BYTES.parse(text), new byte[0]), false);
       case "array" -> array(wire(field.get("items").fields(), true));
       case "map" ->
           "string".equals(field.get("keys").fields().get("type").text())

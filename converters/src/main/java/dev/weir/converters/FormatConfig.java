@@ -11,6 +11,7 @@ import java.time.temporal.ChronoUnit;
 import java.util.List;
 import java.util.Optional;
 import java.util.regex.Pattern;
+import org.apache.commons.csv.CSVFormat;
 import org.apache.kafka.common.config.ConfigDef;
 import org.apache.kafka.common.config.ConfigDef.Importance;
 import org.apache.kafka.common.config.ConfigDef.Type;
@@ -20,8 +21,6 @@ public final class FormatConfig {
   public static final String FORMAT = "format";
   public static final String SCHEMA = "schema";
   public static final String KEY_FIELDS = "key.fields";
-  static final String FIELD_DELIMITER = "field.delimiter";
-  static final String TEXT_QUOTE = "text.quote";
   public static final String TIME_ZONE = "time.zone";
   static final String DATE_FORMAT = "date.format";
   static final String TIMESTAMP_FORMAT = "timestamp.format";
@@ -63,6 +62,7 @@ public final class FormatConfig {
   }
 
   private final Settings settings;
+  private final CSVFormat text;
   private final Optional<RowType> schema;
 
   /** Reads the format options of a config that {@link #define} has added them to. */
@@ -72,18 +72,12 @@ public final class FormatConfig {
     schema.ifPresent(type -> OptionException.blame(KEY_FIELDS, () -> type.project(keyFields())));
     if (format() == Format.TEXT && schema.isEmpty()) {
       throw new OptionException(SCHEMA, "the text format needs one, to name its fields");
-    } else if (format() == Format.TEXT
-        && quote().filter(quote -> delimiter().indexOf(quote) >= 0).isPresent()) {
-      throw new OptionException(
-          FIELD_DELIMITER, "holds the quote character; set " + TEXT_QUOTE + "=none");
-    } else if (delimiter().isEmpty() || delimiter().contains("\n") || delimiter().contains("\r")) {
-      throw new OptionException(
-          FIELD_DELIMITER, "must be one or more characters, and no line break");
     } else if (upsert() && format() == Format.DEBEZIUM_JSON && keyFields().isEmpty()) {
       throw new OptionException(
           KEY_FIELDS,
           "must be set for " + CHANGELOG_MODE + "=upsert, since a Debezium message holds no key");
     }
+    text = TextLayout.of(settings);
     for (String option : List.of(DATABASE_INCLUDE, TABLE_INCLUDE)) {
       if (!isChangeStream() && settings.optional(option).isPresent()) {
         throw new OptionException(option, "applies only to canal_json and debezium_json");
@@ -92,7 +86,7 @@ public final class FormatConfig {
   }
 
   public static ConfigDef define(ConfigDef definition) {
-    return definition
+    return TextLayout.define(definition)
         .define(
             FORMAT,
             Type.STRING,
@@ -114,19 +108,6 @@ public final class FormatConfig {
             "",
             Importance.MEDIUM,
             "The fields that make the record's key. Left out, Canal's `pkNames` do.")
-        .define(
-            FIELD_DELIMITER,
-            Type.STRING,
-            ",",
-            Importance.MEDIUM,
-            "What separates the fields of `text`: one or more literal characters. `\\t` is a tab.")
-        .define(
-            TEXT_QUOTE,
-            Type.STRING,
-            "\"",
-            Validators.parsedBy(FormatConfig::quote),
-            Importance.LOW,
-            "The character that quotes a field of `text`, or `none`.")
         .define(
             TIME_ZONE,
             Type.STRING,
@@ -241,21 +222,8 @@ public final class FormatConfig {
             .map(unit -> settings.choice(EPOCH_UNIT, EpochUnit.class).unit));
   }
 
-  String delimiter() {
-    return settings.untrimmed(FIELD_DELIMITER).replace("\\t", "\t");
-  }
-
-  Optional<Character> quote() {
-    return quote(settings.getString(TEXT_QUOTE));
-  }
-
-  private static Optional<Character> quote(String text) {
-    if (text.equalsIgnoreCase("none")) {
-      return Optional.empty();
-    } else if (text.length() != 1) {
-      throw new IllegalArgumentException("must be one character, or none");
-    }
-    return Optional.of(text.charAt(0));
+  CSVFormat text() {
+    return text;
   }
 
   boolean upsert() {

@@ -29,12 +29,7 @@ final class TextDecoder implements Decoder {
     RowType type = config.schema().orElseThrow();
     ValueReaders readers = new ValueReaders(config.rules());
     names = type.names();
-    format =
-        CSVFormat.DEFAULT
-            .builder()
-            .setQuote(config.quote().orElse(null))
-            .setDelimiter(config.delimiter())
-            .get();
+    format = config.text();
     plan = new TypedPlan(type, column -> readers.of(column.type()), config.keyFields(), false);
   }
 
@@ -55,13 +50,13 @@ final class TextDecoder implements Decoder {
       throw new UnreadableException(
           "a quoted field is not closed, or text follows its closing quote; if quotes are data, set"
               + " "
-              + FormatConfig.TEXT_QUOTE
+              + TextLayout.TEXT_QUOTE
               + "=none");
     }
     return rows;
   }
 
-  private static String text(byte[] message) {
+  static String text(byte[] message) {
     try {
       String text = UTF_8.newDecoder().decode(ByteBuffer.wrap(message)).toString();
       return text.startsWith("\uFEFF") ? text.substring(1) : text;
@@ -97,7 +92,7 @@ final class TextDecoder implements Decoder {
           && first.chars().filter(c -> c == other.charAt(0)).count() >= names.size() - fields) {
         throw new UnreadableException(
             "the fields seem to be separated by %s; set %s"
-                .formatted(UnreadableException.quote(other), FormatConfig.FIELD_DELIMITER));
+                .formatted(UnreadableException.quote(other), TextLayout.FIELD_DELIMITER));
       }
     }
   }

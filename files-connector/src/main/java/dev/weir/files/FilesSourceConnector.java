@@ -2,7 +2,7 @@ package dev.weir.files;
 
 import dev.weir.options.Validation;
 import dev.weir.options.WeirVersion;
-import dev.weir.reports.source.SourceOptions;
+import dev.weir.reports.TaskId;
 import java.util.List;
 import java.util.Map;
 import org.apache.kafka.common.config.Config;
@@ -43,7 +43,7 @@ public final class FilesSourceConnector extends SourceConnector {
 
   @Override
   public List<Map<String, String>> taskConfigs(int maxTasks) {
-    return SourceOptions.forTasks(options, 1);
+    return TaskId.numbered(options, 1);
   }
 
   @Override

@@ -2,7 +2,7 @@ package dev.weir.sqs;
 
 import dev.weir.options.Validation;
 import dev.weir.options.WeirVersion;
-import dev.weir.reports.source.SourceOptions;
+import dev.weir.reports.TaskId;
 import dev.weir.sqs.queue.QueueClient;
 import dev.weir.sqs.receive.Mode;
 import java.util.List;
@@ -50,7 +50,7 @@ public final class SqsSourceConnector extends SourceConnector {
 
   @Override
   public List<Map<String, String>> taskConfigs(int maxTasks) {
-    return SourceOptions.forTasks(
+    return TaskId.numbered(
         options, new SqsSourceConfig(options).mode() == Mode.STREAM ? maxTasks : 1);
   }
 

@@ -1,6 +1,7 @@
 package dev.weir.sqs;
 
 import dev.weir.options.WeirVersion;
+import dev.weir.reports.Gauges;
 import dev.weir.reports.source.SourceReports;
 import dev.weir.reports.source.SourceStatus;
 import dev.weir.sqs.message.MessageReader;
@@ -65,6 +66,7 @@ public final class SqsSourceTask extends SourceTask {
                   client, config.messages(), config.source(), offsets, reports, counts));
       readers.add(new QueueReader(client, config.plan(), messages, outbox, counts));
     }
+    opened(new Gauges(context, "sqs-source", config.source().task(), this::figures));
   }
 
   @Override
@@ -123,5 +125,19 @@ public final class SqsSourceTask extends SourceTask {
         all ? through.stream().mapToLong(OptionalLong::getAsLong).min() : OptionalLong.empty(),
         finished,
         counts.snapshot());
+  }
+
+  private Map<String, Long> figures() {
+    long now = System.currentTimeMillis();
+    Map<String, Long> figures = counts.snapshot();
+    figures.put("backlog", readers.stream().mapToLong(QueueReader::backlog).sum());
+    figures.put("in-flight", readers.stream().mapToLong(QueueReader::inFlight).sum());
+    figures.put(
+        "lag-ms",
+        readers.stream()
+            .mapToLong(reader -> Math.max(0, now - reader.oldestHeld().orElse(now)))
+            .max()
+            .orElse(0));
+    return figures;
   }
 }

@@ -15,6 +15,7 @@ import dev.weir.reports.source.SourceOptions;
 import dev.weir.rows.ColumnType;
 import dev.weir.rows.RowType;
 import dev.weir.rows.UnreadableException;
+import dev.weir.sqs.SqsSinkConfig;
 import dev.weir.sqs.SqsSourceConfig;
 import java.nio.file.Path;
 import java.util.LinkedHashMap;
@@ -122,7 +123,9 @@ final class StepReader {
   Pipeline.Step sink(String name, Entry block, StreamShape input) {
     StepDraft draft = connector(name, block, StepType.SINKS);
     draft.set(SinkTask.TOPICS_CONFIG, input.topic());
-    if (draft.type() == StepType.ELASTICSEARCH_SINK) {
+    if (draft.type() == StepType.SQS_SINK) {
+      draft.validated(SqsSinkConfig::new);
+    } else if (draft.type() == StepType.ELASTICSEARCH_SINK) {
       draft.validated(
           options -> {
             DocumentOptions documents = new ElasticsearchSinkConfig(options).documents();

@@ -5,6 +5,7 @@ import dev.weir.files.FilesSourceConfig;
 import dev.weir.join.JoinConfig;
 import dev.weir.reports.KafkaAccess;
 import dev.weir.reports.source.SourceOptions;
+import dev.weir.sqs.SqsSinkConfig;
 import dev.weir.sqs.SqsSourceConfig;
 import java.util.List;
 import java.util.Set;
@@ -17,10 +18,11 @@ public enum StepType {
   FILES_SOURCE("files", FilesSourceConfig::definition),
   JOIN("join", JoinConfig::definition),
   ELASTICSEARCH_SINK("elasticsearch", ElasticsearchSinkConfig::definition),
+  SQS_SINK("sqs", SqsSinkConfig::definition),
   CONSOLE_SINK("console", ConfigDef::new);
 
   static final List<StepType> SOURCES = List.of(SQS_SOURCE, FILES_SOURCE);
-  static final List<StepType> SINKS = List.of(ELASTICSEARCH_SINK, CONSOLE_SINK);
+  static final List<StepType> SINKS = List.of(ELASTICSEARCH_SINK, SQS_SINK, CONSOLE_SINK);
 
   /** The file says these in other ways, or the command supplies them. */
   private static final Set<String> SUPPLIED =

@@ -7,6 +7,7 @@ import dev.weir.files.FilesSourceConnector;
 import dev.weir.join.WindowJoinConnector;
 import dev.weir.pipeline.Pipeline;
 import dev.weir.pipeline.StepType;
+import dev.weir.sqs.SqsSinkConnector;
 import dev.weir.sqs.SqsSourceConnector;
 import java.util.List;
 import java.util.Map;
@@ -27,6 +28,7 @@ final class Connectors {
       case FILES_SOURCE -> new FilesSourceConnector();
       case JOIN -> new WindowJoinConnector();
       case ELASTICSEARCH_SINK -> new ElasticsearchSinkConnector();
+      case SQS_SINK -> new SqsSinkConnector();
       case CONSOLE_SINK -> new ConsoleSinkConnector();
     };
   }

@@ -38,6 +38,7 @@ public final class Run implements AutoCloseable {
   private final Deque<AutoCloseable> resources = new ArrayDeque<>();
   private final Map<Pipeline.DataStream, WindowJoin> joins = new LinkedHashMap<>();
   private final boolean bounded;
+  private final KafkaAccess kafka;
   private final Topics topics;
   private final TopicReader reader;
   private final ProgressFeed progress;
@@ -61,7 +62,7 @@ public final class Run implements AutoCloseable {
     try {
       opened(Folders.lock(folder, "run"));
       Connectors.requireReachable(pipeline);
-      KafkaAccess kafka =
+      kafka =
           new KafkaAccess(
               pipeline.kafka().isEmpty()
                   ? opened(new EmbeddedBroker(folder.resolve("kafka"))).clientProperties()
@@ -74,7 +75,7 @@ public final class Run implements AutoCloseable {
               new ProgressFeed(
                   kafka, pipeline.streams().stream().map(Pipeline.DataStream::topic).toList()));
       tally = new Tally(pipeline, progress, topics, reader, read, bounded);
-      startJoins(kafka, folder.resolve("joins"));
+      startJoins(folder.resolve("joins"));
       worker = opened(new EmbeddedWorker(pipeline.name(), kafka));
       for (Pipeline.Step sink :
           pipeline.streams().stream().flatMap(stream -> stream.sinks().stream()).toList()) {
@@ -93,7 +94,11 @@ public final class Run implements AutoCloseable {
 
   /** Works until a bounded run is complete, or a step fails. A live run never returns. */
   public void complete() throws InterruptedException {
-    say.accept(pipeline.name() + " is running" + (bounded ? "" : "; Ctrl-C stops it"));
+    say.accept(
+        pipeline.name()
+            + " is running, on Kafka at "
+            + kafka.servers()
+            + (bounded ? "" : "; Ctrl-C stops it"));
     for (Pipeline.DataStream stream : sourceStreams()) {
       until(() -> progress.of(stream.topic()).finished(read));
     }
@@ -156,7 +161,7 @@ public final class Run implements AutoCloseable {
         .toList();
   }
 
-  private void startJoins(KafkaAccess kafka, Path state) {
+  private void startJoins(Path state) {
     for (Pipeline.DataStream stream : pipeline.streams()) {
       if (stream.writer().type() == StepType.JOIN) {
         Map<String, String> options = stream.writer().optionsWith(kafka.properties());

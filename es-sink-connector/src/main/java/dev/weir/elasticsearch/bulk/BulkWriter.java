@@ -1,6 +1,10 @@
 package dev.weir.elasticsearch.bulk;
 
+import static dev.weir.backpressure.Backoff.now;
+
 import com.fasterxml.jackson.core.JsonGenerator;
+import dev.weir.backpressure.Backoff;
+import dev.weir.backpressure.PendingWrites;
 import dev.weir.elasticsearch.bulk.OperationQueue.Turn;
 import dev.weir.reports.Warnings;
 import dev.weir.rows.Json;
@@ -10,17 +14,19 @@ import java.io.UncheckedIOException;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.LinkedBlockingQueue;
-import java.util.concurrent.ThreadLocalRandom;
 import java.util.concurrent.TimeUnit;
 import java.util.function.BooleanSupplier;
+import java.util.function.Function;
 import org.apache.http.entity.ContentType;
 import org.apache.http.nio.entity.NByteArrayEntity;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.errors.InterruptException;
 import org.apache.kafka.connect.errors.ConnectException;
+import org.apache.kafka.connect.sink.SinkRecord;
 import org.elasticsearch.client.Request;
 import org.elasticsearch.client.Response;
 import org.elasticsearch.client.ResponseListener;
@@ -33,70 +39,76 @@ import org.slf4j.LoggerFactory;
  * Sends what the {@link OperationQueue} offers. All but the HTTP exchange runs on the task's
  * thread.
  */
-public final class BulkWriter implements AutoCloseable {
+public final class BulkWriter implements PendingWrites {
   private static final Logger LOG = LoggerFactory.getLogger(BulkWriter.class);
   private static final ContentType NDJSON = ContentType.create("application/x-ndjson");
   private static final Duration REQUEST_TIMEOUT = Duration.ofSeconds(90);
-  private static final long LONGEST_BACKOFF_MILLIS = 10_000;
 
   private final Connection connection;
   private final BulkLimits limits;
   private final RestClient client;
+  private final Function<SinkRecord, Operation> operations;
+  private final Backoff backoff = new Backoff();
   private final OperationQueue queue = new OperationQueue();
   private final BlockingQueue<Answer> answers = new LinkedBlockingQueue<>();
   private final Warnings warnings = new Warnings(LOG);
   private @Nullable ConnectException fault;
   private long batchBytes;
   private int underWay;
-  private int setbacks;
+
   private long readySince;
-  private long notBefore = Long.MIN_VALUE;
 
   private record Answer(List<Turn> batch, BulkOutcome outcome) {}
 
-  public BulkWriter(Connection connection, BulkLimits limits) {
+  public BulkWriter(
+      Connection connection, BulkLimits limits, Function<SinkRecord, Operation> operations) {
+    this.operations = operations;
     this.connection = connection;
     this.limits = limits;
     client = connection.open(limits.requests(), REQUEST_TIMEOUT);
     batchBytes = limits.bytes();
   }
 
-  public void add(Operation operation) {
+  @Override
+  public void add(SinkRecord record) {
     if (queue.readyCount() == 0) {
       readySince = now();
     }
-    queue.add(operation);
+    queue.add(operations.apply(record));
   }
 
-  /** Sends what is due, and waits up to {@code patience} if there is no room for more. */
+  @Override
   public void pump(Duration patience) {
     work(patience, false, this::isFull);
   }
 
-  /** Sends all that it can, and waits up to {@code patience} for it to finish. */
+  @Override
   public void flush(Duration patience) {
     work(patience, true, () -> !isEmpty());
   }
 
-  public void throwIfFailed() {
-    if (fault != null) {
-      throw fault;
-    }
+  @Override
+  public Optional<ConnectException> fault() {
+    return Optional.ofNullable(fault);
   }
 
+  @Override
   public boolean isFull() {
     return queue.documents() > (limits.requests() + 1L) * limits.operations()
         || queue.bytes() > (limits.requests() + 1L) * limits.bytes();
   }
 
+  @Override
   public boolean isEmpty() {
     return queue.documents() == 0;
   }
 
+  @Override
   public Map<TopicPartition, Long> firstUnfinished() {
     return queue.firstUnfinished();
   }
 
+  @Override
   public void abandon(Set<TopicPartition> partitions) {
     queue.abandon(partitions);
   }
@@ -136,7 +148,7 @@ public final class BulkWriter implements AutoCloseable {
     return fault == null
         && queue.readyCount() > 0
         && underWay < limits.requests()
-        && now() >= notBefore
+        && backoff.isOver()
         && (urgent || whole || now() - readySince >= limits.lingerMillis());
   }
 
@@ -204,7 +216,7 @@ public final class BulkWriter implements AutoCloseable {
       queue.retry(batch.get(i));
     }
     if (busy == null) {
-      setbacks = 0;
+      backoff.success();
     } else {
       backOff("puts documents off: " + busy);
     }
@@ -212,10 +224,7 @@ public final class BulkWriter implements AutoCloseable {
 
   private void backOff(String reason) {
     warnings.warn(connection + " " + reason + "; trying again");
-    if (now() >= notBefore) {
-      long longest = Math.min(LONGEST_BACKOFF_MILLIS, 100L << Math.min(setbacks++, 10));
-      notBefore = now() + ThreadLocalRandom.current().nextLong(longest / 2, longest);
-    }
+    backoff.setback();
   }
 
   private void refuse(Operation operation, String reason) {
@@ -231,9 +240,5 @@ public final class BulkWriter implements AutoCloseable {
 
   private void fail(String message) {
     fault = fault == null ? new ConnectException(message) : fault;
-  }
-
-  private static long now() {
-    return TimeUnit.NANOSECONDS.toMillis(System.nanoTime());
   }
 }

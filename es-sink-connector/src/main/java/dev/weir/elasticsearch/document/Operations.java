@@ -1,24 +1,16 @@
 package dev.weir.elasticsearch.document;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
-import com.fasterxml.jackson.core.JsonToken;
 import dev.weir.elasticsearch.bulk.Operation;
-import dev.weir.rows.Json;
 import dev.weir.rows.Op;
 import dev.weir.rows.RowHeaders;
 import dev.weir.rows.UnreadableException;
 import dev.weir.rows.connect.ConnectJson;
-import dev.weir.rows.connect.JsonObject;
-import dev.weir.rows.connect.LogicalTypes;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
-import java.util.Map;
 import java.util.stream.Stream;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.connect.data.Schema;
-import org.apache.kafka.connect.data.Struct;
 import org.apache.kafka.connect.errors.ConnectException;
 import org.apache.kafka.connect.sink.SinkRecord;
 import org.jspecify.annotations.Nullable;
@@ -85,7 +77,7 @@ public final class Operations {
   }
 
   private byte[] write(@Nullable Schema schema, Object row, Noted values) {
-    byte[] json = jsonOf(row);
+    byte[] json = ConnectJson.rawJson(row);
     return json != null
         ? RawDocument.write(json, rules, values)
         : ConnectDocument.write(schema, row, rules, values);
@@ -99,54 +91,14 @@ public final class Operations {
             "it has none of " + DocumentOptions.ID_FIELDS + ": " + String.join(", ", idFields));
       }
       Arrays.stream(idSlots).forEach(slot -> parts.add(values.text(slot)));
-    } else if (change) {
-      addKey(record, parts);
+    } else if (!change) {
+      parts.add(ConnectJson.id(record));
+    } else if (record.key() != null) {
+      parts.addAll(ConnectJson.keyParts(record));
     } else {
-      String id = ConnectJson.header(record, RowHeaders.ID);
-      parts.add(
-          id != null
-              ? id
-              : RowHeaders.idOf(
-                  record.originalTopic(),
-                  record.originalKafkaPartition(),
-                  record.originalKafkaOffset()));
-    }
-    return ids.of(parts);
-  }
-
-  /** The values of a key that is an object, or else the key's own text. */
-  private static void addKey(SinkRecord record, List<@Nullable String> parts) {
-    Object key = record.key();
-    if (key == null) {
       throw new UnreadableException(
           "a change row with no key cannot find its document; set " + DocumentOptions.ID_FIELDS);
     }
-    byte[] json =
-        key instanceof Struct || key instanceof Map
-            ? ConnectJson.bytes(record.keySchema(), key)
-            : jsonOf(key);
-    if (json == null || json.length == 0 || json[0] != '{') {
-      parts.add(
-          json == null
-              ? Json.plainText(LogicalTypes.plain(record.keySchema(), key))
-              : new String(json, UTF_8));
-      return;
-    }
-    Json.read(
-        json,
-        parser -> {
-          parser.nextToken();
-          while (parser.nextFieldName() != null) {
-            parts.add(parser.nextToken() == JsonToken.VALUE_NULL ? null : Json.textAt(parser));
-          }
-          return parts;
-        });
-  }
-
-  private static byte @Nullable [] jsonOf(Object value) {
-    if (value instanceof byte[] bytes) {
-      return bytes;
-    }
-    return value instanceof String text ? text.getBytes(UTF_8) : JsonObject.originalOf(value);
+    return ids.of(parts);
   }
 }

@@ -87,7 +87,7 @@ record ReceiptCalls(
   private static Set<Receipt> worthAnotherTry(
       List<Receipt> batch, List<BatchResultErrorEntry> failed) {
     return failed.stream()
-        .filter(entry -> !Boolean.TRUE.equals(entry.senderFault()))
+        .filter(entry -> !QueueClient.isPermanent(entry))
         .map(entry -> batch.get(Integer.parseInt(entry.id())))
         .collect(Collectors.toSet());
   }

@@ -73,6 +73,13 @@ public final class QueueClient implements AutoCloseable {
         && !(refusal instanceof software.amazon.awssdk.services.sqs.model.OverLimitException);
   }
 
+  /** The same for one entry of a batch, which SQS may throttle on its own. */
+  public static boolean isPermanent(
+      software.amazon.awssdk.services.sqs.model.BatchResultErrorEntry entry) {
+    return Boolean.TRUE.equals(entry.senderFault())
+        && !String.valueOf(entry.code()).contains("Throttl");
+  }
+
   /** The SDK's reason, without its request ids and attempt counts. */
   public static String reason(SdkException fault) {
     if (fault instanceof AwsServiceException refusal && refusal.awsErrorDetails() != null) {

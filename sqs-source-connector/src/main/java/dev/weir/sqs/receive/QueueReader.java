@@ -110,6 +110,10 @@ public final class QueueReader {
     return custody.holdings().unsettled();
   }
 
+  public OptionalLong oldestHeld() {
+    return custody.oldestUnsettled();
+  }
+
   public void stopReceiving() {
     stopping = true;
     receiving = false;

@@ -14,7 +14,7 @@ public final class ReadOffsets {
 
   public ReadOffsets(SourceOptions source) {
     this.source = source;
-    partition = Map.of("task", source.task());
+    partition = Map.of("task", source.task().number());
   }
 
   public boolean isFinished(OffsetStorageReader stored) {

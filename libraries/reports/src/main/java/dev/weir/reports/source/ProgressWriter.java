@@ -36,7 +36,9 @@ final class ProgressWriter implements AutoCloseable {
     producer = kafka.producer(Duration.ofSeconds(10));
     thread =
         new Background(
-            "reporting the progress of " + options.name(), Duration.ofMillis(100), this::report);
+            "reporting the progress of " + options.task().connector(),
+            Duration.ofMillis(100),
+            this::report);
   }
 
   @Override
@@ -72,9 +74,9 @@ final class ProgressWriter implements AutoCloseable {
     ProgressReport report =
         new ProgressReport(
             ProgressReport.VERSION,
-            options.name(),
-            options.task(),
-            options.tasks(),
+            options.task().connector(),
+            options.task().number(),
+            options.task().of(),
             options.read(),
             lastTime,
             promise == null ? ProgressReport.State.BACKLOG : caughtUp,

@@ -7,25 +7,15 @@ import dev.weir.options.Settings;
 import dev.weir.options.Validators;
 import dev.weir.reports.KafkaAccess;
 import dev.weir.reports.SideTopics;
-import java.util.ArrayList;
-import java.util.HashMap;
-import java.util.List;
-import java.util.Map;
+import dev.weir.reports.TaskId;
 import java.util.Optional;
 import org.apache.kafka.common.config.ConfigDef;
 import org.apache.kafka.common.config.ConfigDef.Importance;
 import org.apache.kafka.common.config.ConfigDef.Type;
 
-/**
- * The options that all sources share.
- *
- * @param name the connector's name
- * @param task this task's number, of {@code tasks}
- */
+/** The options that all sources share. */
 public record SourceOptions(
-    String name,
-    int task,
-    int tasks,
+    TaskId task,
     String topic,
     String read,
     boolean ignoreParseErrors,
@@ -35,9 +25,6 @@ public record SourceOptions(
   public static final String READ_ID = "read.id";
   public static final String IGNORE_PARSE_ERRORS = "ignore.parse.errors";
   public static final String DEAD_LETTERS = "dead.letters";
-
-  private static final String TASK = "weir.task";
-  private static final String TASKS = "weir.tasks";
 
   private enum DeadLetters {
     KEEP,
@@ -85,28 +72,13 @@ public record SourceOptions(
   }
 
   public static SourceOptions of(Settings settings) {
-    Map<String, Object> all = settings.originals();
     return new SourceOptions(
-        all.getOrDefault("name", "source").toString(),
-        Integer.parseInt(all.getOrDefault(TASK, 0).toString()),
-        Integer.parseInt(all.getOrDefault(TASKS, 1).toString()),
+        TaskId.in(settings.originalsStrings()),
         settings.getString(TOPIC),
         settings.getString(READ_ID),
         settings.getBoolean(IGNORE_PARSE_ERRORS),
         settings.choice(DEAD_LETTERS, DeadLetters.class) == DeadLetters.DISCARD,
         KafkaAccess.of(settings));
-  }
-
-  /** The connector's options for each of its tasks, which thereby know their number. */
-  public static List<Map<String, String>> forTasks(Map<String, String> options, int tasks) {
-    List<Map<String, String>> configs = new ArrayList<>();
-    for (int task = 0; task < tasks; task++) {
-      Map<String, String> config = new HashMap<>(options);
-      config.put(TASK, Integer.toString(task));
-      config.put(TASKS, Integer.toString(tasks));
-      configs.add(config);
-    }
-    return configs;
   }
 
   /** For a source that never returns to a message: refuses to skip one that nothing would keep. */

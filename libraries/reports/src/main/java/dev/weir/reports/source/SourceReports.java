@@ -55,7 +55,7 @@ public final class SourceReports implements AutoCloseable {
     DeadLetter letter =
         new DeadLetter(
             id,
-            options.name(),
+            options.task().connector(),
             origin,
             DeadLetter.Kind.UNREADABLE,
             String.valueOf(fault.getMessage()));

@@ -3,9 +3,13 @@ package dev.weir.rows.connect;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.core.JsonGenerator;
+import com.fasterxml.jackson.core.JsonToken;
 import dev.weir.rows.Json;
+import dev.weir.rows.RowHeaders;
 import java.io.IOException;
+import java.util.ArrayList;
 import java.util.Collection;
+import java.util.List;
 import java.util.Map;
 import org.apache.kafka.connect.data.Field;
 import org.apache.kafka.connect.data.Schema;
@@ -65,5 +69,50 @@ public final class ConnectJson {
       return null;
     }
     return value instanceof byte[] bytes ? new String(bytes, UTF_8) : value.toString();
+  }
+
+  /** A record's {@code weir.id}, or what stands in for it. */
+  public static String id(SinkRecord record) {
+    String id = header(record, RowHeaders.ID);
+    return id != null
+        ? id
+        : RowHeaders.idOf(
+            record.originalTopic(), record.originalKafkaPartition(), record.originalKafkaOffset());
+  }
+
+  /** The JSON of what a sink is handed: bytes and text as they are, and other data written out. */
+  public static byte[] jsonOf(@Nullable Schema schema, Object value) {
+    byte[] raw = rawJson(value);
+    return raw != null ? raw : bytes(schema, value);
+  }
+
+  /** The JSON that a value already is, if it is. */
+  public static byte @Nullable [] rawJson(Object value) {
+    if (value instanceof byte[] bytes) {
+      return bytes;
+    }
+    return value instanceof String text ? text.getBytes(UTF_8) : JsonObject.originalOf(value);
+  }
+
+  /** The values of a record's key if it is an object, or else the key's own text. */
+  public static List<@Nullable String> keyParts(SinkRecord record) {
+    byte[] json = jsonOf(record.keySchema(), record.key());
+    List<@Nullable String> parts = new ArrayList<>();
+    if (json.length == 0 || json[0] != '{') {
+      parts.add(
+          rawJson(record.key()) == null
+              ? Json.plainText(LogicalTypes.plain(record.keySchema(), record.key()))
+              : new String(json, UTF_8));
+      return parts;
+    }
+    return Json.read(
+        json,
+        parser -> {
+          parser.nextToken();
+          while (parser.nextFieldName() != null) {
+            parts.add(parser.nextToken() == JsonToken.VALUE_NULL ? null : Json.textAt(parser));
+          }
+          return parts;
+        });
   }
 }

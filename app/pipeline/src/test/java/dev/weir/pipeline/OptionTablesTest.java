@@ -1,0 +1,73 @@
+package dev.weir.pipeline;
+
+import static java.util.stream.Collectors.joining;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.weir.converters.FormatConfig;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Collection;
+import java.util.Comparator;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.apache.kafka.common.config.ConfigDef;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+/**
+ * The docs' option tables come from the definitions. Pass -Dweir.rewrite to bring them up to date.
+ */
+class OptionTablesTest {
+  private static final Pattern TABLE =
+      Pattern.compile("(?s)(<!-- options: [a-z-]+ -->\n).*?(<!-- end -->)");
+  private static final ConfigDef FORMATS = FormatConfig.define(new ConfigDef());
+
+  @ParameterizedTest
+  @CsvSource({
+    "formats,",
+    "sqs-source,SQS_SOURCE",
+    "sqs-sink,SQS_SINK",
+    "files-source,FILES_SOURCE",
+    "join,JOIN",
+    "elasticsearch-sink,ELASTICSEARCH_SINK"
+  })
+  void everyOptionIsDocumentedAsItIsDefined(String page, StepType type) throws IOException {
+    Collection<ConfigDef.ConfigKey> options =
+        (type == null ? FORMATS : type.definition()).configKeys().values();
+    assertThat(options).allMatch(option -> !option.documentation.isBlank());
+    boolean readsFormats = type != null && StepType.SOURCES.contains(type);
+    String table =
+        options.stream()
+            .filter(option -> !readsFormats || !FORMATS.names().contains(option.name))
+            .sorted(Comparator.comparing(option -> option.importance))
+            .map(
+                option ->
+                    "| `%s` | %s | %s |\n"
+                        .formatted(
+                            option.name,
+                            defaultOf(option),
+                            option.documentation.replace("|", "\\|")))
+            .collect(joining("", "| Option | Default | Meaning |\n|---|---|---|\n", ""));
+    Path file = Path.of(System.getProperty("weir.root"), "docs", page + ".md");
+    if (System.getProperty("weir.rewrite") != null) {
+      Files.writeString(
+          file,
+          TABLE
+              .matcher(Files.readString(file))
+              .replaceFirst("$1" + Matcher.quoteReplacement(table) + "$2"));
+    }
+    assertThat(Files.readString(file)).contains("-->\n" + table + "<!-- end -->");
+  }
+
+  private static String defaultOf(ConfigDef.ConfigKey option) {
+    if (!option.hasDefault()) {
+      return "Required";
+    }
+    String text =
+        option.defaultValue == null
+            ? ""
+            : ConfigDef.convertToString(option.defaultValue, option.type);
+    return text.isEmpty() ? "" : "`" + text + "`";
+  }
+}

@@ -1,0 +1,88 @@
+package dev.weir.converters;
+
+import com.fasterxml.jackson.core.JsonToken;
+import dev.weir.options.Settings;
+import dev.weir.options.Validators;
+import dev.weir.rows.Json;
+import dev.weir.rows.UnreadableException;
+import dev.weir.rows.connect.ConnectJson;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import org.apache.commons.csv.CSVFormat;
+import org.apache.kafka.common.config.ConfigDef;
+import org.apache.kafka.common.config.ConfigDef.Importance;
+import org.apache.kafka.common.config.ConfigDef.Type;
+import org.apache.kafka.connect.data.Schema;
+import org.jspecify.annotations.Nullable;
+
+/** Writes a row as a message of the {@code json} or {@code text} format. */
+public final class RowEncoder {
+  private enum Format {
+    JSON,
+    TEXT
+  }
+
+  private final Optional<CSVFormat> text;
+
+  public RowEncoder(Settings settings) {
+    text =
+        settings.choice(FormatConfig.FORMAT, Format.class) == Format.TEXT
+            ? Optional.of(TextLayout.of(settings))
+            : Optional.empty();
+  }
+
+  public static ConfigDef define(ConfigDef definition) {
+    return TextLayout.define(
+        definition.define(
+            FormatConfig.FORMAT,
+            Type.STRING,
+            "json",
+            Validators.oneOf(Format.class),
+            Importance.HIGH,
+            "`json` or `text`."));
+  }
+
+  public boolean writesJson() {
+    return text.isEmpty();
+  }
+
+  /** Encodes Connect data, or JSON that is bytes or text already. */
+  public String encode(@Nullable Schema schema, Object row) {
+    byte[] json = ConnectJson.jsonOf(schema, row);
+    return text.map(layout -> line(layout, json)).orElseGet(() -> TextDecoder.text(json));
+  }
+
+  private static String line(CSVFormat layout, byte[] json) {
+    List<String> fields =
+        Json.read(
+            json,
+            parser -> {
+              if (parser.nextToken() != JsonToken.START_OBJECT) {
+                throw new UnreadableException("a row must be a JSON object");
+              }
+              List<String> texts = new ArrayList<>();
+              for (String name = parser.nextFieldName();
+                  name != null;
+                  name = parser.nextFieldName()) {
+                String field =
+                    parser.nextToken() == JsonToken.VALUE_NULL ? "" : Json.textAt(parser);
+                if (!layout.isQuoteCharacterSet()
+                    && (field.contains(layout.getDelimiterString())
+                        || field.contains("\n")
+                        || field.contains("\r"))) {
+                  throw new UnreadableException(
+                          "it holds the delimiter or a line break, and "
+                              + TextLayout.TEXT_QUOTE
+                              + " is none")
+                      .within(name);
+                }
+                texts.add(field);
+              }
+              return texts;
+            });
+    return layout.isQuoteCharacterSet()
+        ? layout.format(fields.toArray())
+        : String.join(layout.getDelimiterString(), fields);
+  }
+}

@@ -1,0 +1,36 @@
+package dev.weir.backpressure;
+
+import java.time.Duration;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.connect.errors.ConnectException;
+import org.apache.kafka.connect.sink.SinkRecord;
+
+/** The records that a sink has taken and its server has not accepted. One thread uses it. */
+public interface PendingWrites extends AutoCloseable {
+  void add(SinkRecord record);
+
+  /** Sends what is due, and waits up to {@code patience} if there is no room for more. */
+  void pump(Duration patience);
+
+  /** Sends all that it can, and waits up to {@code patience} for it to finish. */
+  void flush(Duration patience);
+
+  /** The fault that has stopped it, if one has. */
+  Optional<ConnectException> fault();
+
+  boolean isFull();
+
+  boolean isEmpty();
+
+  /** For each partition with pending records, the lowest of their offsets. */
+  Map<TopicPartition, Long> firstUnfinished();
+
+  /** Gives up the records of these partitions, which their next owner reads again. */
+  void abandon(Set<TopicPartition> partitions);
+
+  @Override
+  void close();
+}

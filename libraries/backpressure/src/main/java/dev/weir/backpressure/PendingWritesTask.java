@@ -1,0 +1,91 @@
+package dev.weir.backpressure;
+
+import static java.util.Objects.requireNonNull;
+
+import java.time.Duration;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Set;
+import org.apache.kafka.clients.consumer.OffsetAndMetadata;
+import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.connect.sink.SinkRecord;
+import org.apache.kafka.connect.sink.SinkTask;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A sink's task. It lets Connect commit only below the first record that is not accepted, and
+ * pauses its partitions while it is full, so that an outage costs neither memory nor its place in
+ * the group.
+ */
+public abstract class PendingWritesTask extends SinkTask {
+  private static final Duration WAIT_FOR_ROOM = Duration.ofSeconds(1);
+  private static final Duration WAIT_BEFORE_COMMIT = Duration.ofSeconds(2);
+  private static final long BUSY_POLL_MILLIS = 20;
+
+  private @Nullable PendingWrites writes;
+  private boolean paused;
+
+  protected abstract PendingWrites connect(Map<String, String> options);
+
+  @Override
+  public final void start(Map<String, String> options) {
+    writes = connect(options);
+  }
+
+  @Override
+  public final void put(Collection<SinkRecord> records) {
+    PendingWrites pending = requireNonNull(writes);
+    records.forEach(pending::add);
+    pending.pump(WAIT_FOR_ROOM);
+    pending
+        .fault()
+        .ifPresent(
+            fault -> {
+              throw fault;
+            });
+    if (pending.isFull() || paused) {
+      paused = pending.isFull();
+      TopicPartition[] all = context.assignment().toArray(TopicPartition[]::new);
+      if (paused) {
+        context.pause(all);
+      } else {
+        context.resume(all);
+      }
+    }
+    askToBeCalledSoon(pending);
+  }
+
+  /** A fault is not thrown from here, where Connect would only rewind; the next put throws it. */
+  @Override
+  public final Map<TopicPartition, OffsetAndMetadata> preCommit(
+      Map<TopicPartition, OffsetAndMetadata> consumed) {
+    PendingWrites pending = requireNonNull(writes);
+    pending.flush(WAIT_BEFORE_COMMIT);
+    Map<TopicPartition, OffsetAndMetadata> safe = new HashMap<>(consumed);
+    pending
+        .firstUnfinished()
+        .forEach((partition, offset) -> safe.replace(partition, new OffsetAndMetadata(offset)));
+    askToBeCalledSoon(pending);
+    return safe;
+  }
+
+  @Override
+  public final void close(Collection<TopicPartition> partitions) {
+    requireNonNull(writes).abandon(Set.copyOf(partitions));
+  }
+
+  @Override
+  public final void stop() {
+    if (writes != null) {
+      writes.close();
+    }
+  }
+
+  /** Otherwise Connect may not call for a minute. The wish holds for one poll. */
+  private void askToBeCalledSoon(PendingWrites pending) {
+    if (!pending.isEmpty() || paused) {
+      context.timeout(BUSY_POLL_MILLIS);
+    }
+  }
+}

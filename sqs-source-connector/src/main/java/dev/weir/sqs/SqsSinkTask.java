@@ -1,0 +1,31 @@
+package dev.weir.sqs;
+
+import dev.weir.backpressure.PendingWrites;
+import dev.weir.backpressure.PendingWritesTask;
+import dev.weir.options.WeirVersion;
+import dev.weir.reports.Gauges;
+import dev.weir.reports.TaskId;
+import dev.weir.sqs.queue.QueueClient;
+import dev.weir.sqs.send.Sender;
+import java.time.Duration;
+import java.util.Map;
+
+/** Turns records into messages for the sender. */
+public final class SqsSinkTask extends PendingWritesTask {
+  @Override
+  public String version() {
+    return WeirVersion.CURRENT;
+  }
+
+  @Override
+  protected PendingWrites connect(Map<String, String> options) {
+    SqsSinkConfig config = new SqsSinkConfig(options);
+    QueueClient client =
+        new QueueClient(config.queue(), config.aws(), config.limits().requests(), Duration.ZERO);
+    return new Sender(
+        client,
+        config.messages(),
+        config.limits(),
+        figures -> new Gauges(context, "sqs-sink", TaskId.in(options), figures));
+  }
+}
