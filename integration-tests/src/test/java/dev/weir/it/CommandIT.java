@@ -1,0 +1,145 @@
+package dev.weir.it;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.weir.it.support.Built;
+import dev.weir.it.support.Command;
+import dev.weir.it.support.Eventually;
+import dev.weir.it.support.Http;
+import java.io.ByteArrayInputStream;
+import java.io.IOException;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
+import java.net.ServerSocket;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.Properties;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** The commands that bring their own servers, or need none. */
+class CommandIT {
+  @TempDir private Path folder;
+
+  private Command weir(String... arguments) {
+    return Command.weir(folder, Map.of(), arguments);
+  }
+
+  @Test
+  void theDemoShowsRowsFromElasticsearchAndChecksThem() {
+    assertThat(weir("demo").succeeds().out())
+        .containsPattern("window_start +id +x +y +z +detail\n2024-05-20T10:00 +part-")
+        .contains("OK: ");
+  }
+
+  @Test
+  void everyExamplePipelineIsValid() throws IOException {
+    try (Stream<Path> files = Files.list(Built.HOME.resolve("config/pipelines"))) {
+      assertThat(files.filter(Files::isRegularFile))
+          .isNotEmpty()
+          .allSatisfy(
+              file ->
+                  assertThat(weir("check", "--bounded", file.toString()).succeeds().out())
+                      .contains("is valid"));
+    }
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"check", "run"})
+  void aWrongFileGivesItsLineItsColumnAndTheNearestKey(String command) throws IOException {
+    Files.writeString(
+        folder.resolve("p.yaml"), "name: a\nstreams:\n  s:\n    source: {type: files, pth: x}\n");
+    assertThat(weir(command, "p.yaml").exits(2).err())
+        .isEqualTo("p.yaml:4:27: unknown key \"pth\" in source; did you mean \"path\"?\n");
+  }
+
+  @Test
+  void aWrongCallExitsWithTwoAndNoTrace() {
+    for (String call :
+        List.of(
+            "rnu",
+            "run",
+            "run missing.yaml",
+            "local --only kafak",
+            "decode --schema x",
+            "decode --set delimiter=;",
+            "decode missing")) {
+      assertThat(weir(call.split(" ")).exits(2).err()).isNotBlank().doesNotContain("Exception");
+    }
+  }
+
+  @Test
+  void decodeNamesABadLineAndGoesOn() throws IOException {
+    Files.writeString(folder.resolve("in"), "海#1\nb#x\nc#3");
+    Command decode =
+        weir(
+                "decode",
+                "in",
+                "--format",
+                "text",
+                "--schema",
+                "s string, n int",
+                "--set",
+                "field.delimiter=#")
+            .exits(1);
+    assertThat(decode.out())
+        .isEqualTo(
+            "{\"op\":\"+I\",\"row\":{\"s\":\"海\",\"n\":1}}\n"
+                + "{\"op\":\"+I\",\"row\":{\"s\":\"c\",\"n\":3}}\n");
+    assertThat(decode.err()).isEqualTo("line 2: field \"n\": \"x\" is not an int\n");
+  }
+
+  @Test
+  void aTakenPortIsNamed() throws IOException {
+    try (ServerSocket ours = new ServerSocket()) {
+      try {
+        ours.bind(new InetSocketAddress(InetAddress.getLoopbackAddress(), 9324));
+      } catch (java.net.BindException takenAlready) {
+        assertThat(ours.isBound()).isFalse();
+      }
+      assertThat(weir("local", "--only", "sqs").exits(1).err())
+          .contains("port 9324, which sqs needs, is taken");
+    }
+  }
+
+  @Test
+  void localServersComeWithWeirsPluginsAndEndOnCtrlC() throws IOException {
+    try (Command local =
+        weir("local", "--only", "connect", "--random-ports", "--dir", "my dir").says("ready")) {
+      Properties endpoints = new Properties();
+      endpoints.load(
+          new ByteArrayInputStream(Files.readAllBytes(folder.resolve("my dir/endpoints.env"))));
+      assertThat(endpoints.stringPropertyNames())
+          .contains("KAFKA_BOOTSTRAP", "AWS_REGION", "AWS_ACCESS_KEY_ID", "AWS_SECRET_ACCESS_KEY")
+          .doesNotContain("ES_URL");
+      assertThat(
+              Http.get(endpoints.getProperty("CONNECT_URL") + "/connector-plugins")
+                  .ok()
+                  .findValuesAsText("class"))
+          .contains("dev.weir.sqs.SqsSourceConnector", "dev.weir.join.WindowJoinConnector");
+      List<ProcessHandle> children = local.process().descendants().toList();
+      local.stop().succeeds();
+      Eventually.holds(() -> assertThat(children).isNotEmpty().noneMatch(CommandIT::isRunning));
+      assertThat(folder.resolve("my dir/endpoints.env")).doesNotExist();
+    }
+  }
+
+  @Test
+  void localServersEndWhenTheirParentIsKilled() {
+    List<ProcessHandle> children;
+    try (Command local = weir("local", "--only", "sqs", "--random-ports").says("ready")) {
+      children = local.process().descendants().toList();
+    }
+    Eventually.holds(() -> assertThat(children).isNotEmpty().noneMatch(CommandIT::isRunning));
+  }
+
+  /** An orphan that has ended, but that nothing has reaped, is alive and has no command. */
+  private static boolean isRunning(ProcessHandle process) {
+    return process.isAlive() && process.info().command().isPresent();
+  }
+}

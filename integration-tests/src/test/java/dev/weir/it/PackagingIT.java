@@ -1,0 +1,146 @@
+package dev.weir.it;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.weir.it.support.Built;
+import dev.weir.it.support.Command;
+import dev.weir.it.support.Http;
+import dev.weir.local.Folders;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.MethodSource;
+
+/** What the build leaves in target/dist. */
+class PackagingIT {
+  private static final Set<String> SHARED =
+      Set.of(
+          "converters",
+          "options",
+          "rows",
+          "expressions",
+          "reports",
+          "aws-credentials",
+          "backpressure");
+
+  @Test
+  void thereIsOneZipForEachPlugin() {
+    assertThat(Built.zips())
+        .map(PackagingIT::moduleOf)
+        .containsExactly(
+            "converters",
+            "es-sink-connector",
+            "files-connector",
+            "sqs-source-connector",
+            "streams-join");
+  }
+
+  @ParameterizedTest
+  @MethodSource("dev.weir.it.support.Built#zips")
+  void aZipHoldsItsManifestItsDocsAndOnlyWhatItMayRestOn(Path zip) throws IOException {
+    Path plugin = Built.PLUGINS.resolve(zip.getFileName().toString().replace(".zip", ""));
+    assertThat(
+            Http.parse(Files.readString(plugin.resolve("manifest.json"))).get("version").asText())
+        .isEqualTo(Built.VERSION);
+    assertThat(plugin.resolve("doc"))
+        .isDirectoryContaining("glob:**/LICENSE")
+        .isDirectoryContaining("glob:**.md");
+    try (Stream<Path> listed = Files.list(plugin.resolve("lib"))) {
+      List<Path> jars = listed.toList();
+      assertThat(jars)
+          .filteredOn(jar -> jar.getFileName().toString().startsWith("weir-"))
+          .map(PackagingIT::moduleOf)
+          .contains(moduleOf(zip))
+          .allMatch(module -> module.equals(moduleOf(zip)) || SHARED.contains(module));
+      assertThat(
+              jars.stream()
+                  .anyMatch(jar -> jar.getFileName().toString().matches("(kafka|connect)[-_].*")))
+          .isEqualTo(moduleOf(zip).equals("streams-join"));
+    }
+  }
+
+  @Test
+  void aFreshCloneBuildsADistributionThatOutlivesIt(@TempDir Path folder) {
+    // A repository of the working tree, so that what is tested is what would be committed.
+    Map<String, String> origin =
+        Map.of(
+            "GIT_DIR",
+            folder.resolve("origin.git").toString(),
+            "GIT_WORK_TREE",
+            Built.ROOT.toString());
+    Command.run(
+            folder,
+            origin,
+            "sh",
+            "-c",
+            "git init -q && cd \"$GIT_WORK_TREE\" && git add -A && git -c user.name=test -c"
+                + " user.email=test@example.invalid -c commit.gpgsign=false commit -qm test")
+        .succeeds();
+    Command.run(
+            folder,
+            Map.of(),
+            "git",
+            "clone",
+            folder.resolve("origin.git").toUri().toString(),
+            "a clone")
+        .succeeds();
+    Path clone = folder.resolve("a clone");
+    assertThat(
+            Command.run(folder, Map.of(), clone.resolve("weir").toString(), "--version")
+                .succeeds()
+                .out())
+        .isEqualTo("weir " + Built.VERSION + "\n");
+    assertThat(
+            Command.run(folder, Map.of(), clone.resolve("weir").toString(), "--version")
+                .succeeds()
+                .err())
+        .as("a second call builds nothing")
+        .isEmpty();
+    Command.run(
+            folder,
+            Map.of(),
+            System.getProperty("maven.home") + "/bin/mvn",
+            "--batch-mode",
+            "--file",
+            "a clone",
+            "-Dquick",
+            "-Darchive.skip=false",
+            "package")
+        .succeeds();
+    Path home = Built.untar(clone, folder);
+    Folders.delete(clone);
+
+    Command run =
+        Command.run(
+                folder,
+                Map.of(),
+                home.resolve("bin/weir").toString(),
+                "run",
+                "--bounded",
+                home.resolve("config/pipelines/files-to-console.yaml").toString())
+            .succeeds();
+    assertThat(
+            run.out()
+                .lines()
+                .map(
+                    row ->
+                        row.replaceAll("\"window_\\w+\":\"2024-05-20T(.....):00\"", "$1")
+                            .replace('"', '\'')))
+        .containsExactlyInAnyOrder(
+            "{09:00,09:05,'order_id':1,'item':'kettle','amount':24.50}",
+                "{09:00,09:05,'order_id':2,'item':'lamp','amount':null}",
+            "{09:00,09:05,'order_id':9,'item':null,'amount':5.00}",
+                "{09:05,09:10,'order_id':3,'item':'chair','amount':80.00}");
+  }
+
+  private static String moduleOf(Path artifact) {
+    return artifact.getFileName().toString().replaceAll("^weir-|-\\d.*", "");
+  }
+}

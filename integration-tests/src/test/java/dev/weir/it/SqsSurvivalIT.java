@@ -1,0 +1,117 @@
+package dev.weir.it;
+
+import static dev.weir.it.SqsSourceIT.config;
+import static dev.weir.it.SqsSourceIT.numbers;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
+
+import dev.weir.it.support.Broker;
+import dev.weir.it.support.Built;
+import dev.weir.it.support.Eventually;
+import dev.weir.it.support.Http;
+import dev.weir.it.support.TestQueue;
+import dev.weir.it.support.Worker;
+import dev.weir.local.LocalStack;
+import dev.weir.local.Server;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.Collectors;
+import org.apache.kafka.clients.consumer.ConsumerRecord;
+import org.junit.jupiter.api.Test;
+
+/** The SQS source on workers and brokers that are set up differently, or that die. */
+class SqsSurvivalIT {
+  private static final int MESSAGES = 20_000;
+
+  private final String name = Built.uniqueName();
+  private final TestQueue queue = TestQueue.standard();
+
+  private void awaitFewerThan(int messages) {
+    await()
+        .atMost(Duration.ofMinutes(3))
+        .pollInterval(Duration.ofMillis(50))
+        .until(() -> queue.size() < messages);
+  }
+
+  @Test
+  void everyMessageSurvivesAKilledWorkerAndABrokerOutageLongerThanItsVisibility()
+      throws InterruptedException {
+    queue.send(numbers(0, MESSAGES));
+    try (LocalStack stack =
+        new LocalStack(
+            Set.of(Server.KAFKA),
+            Built.WORK.resolve(name),
+            true,
+            Built.PLUGINS,
+            System.err::println)) {
+      stack.start();
+      Broker kafka = new Broker(stack.address(Server.KAFKA));
+      try (Worker worker = Worker.distributed(kafka, Map.of(), Map.of())) {
+        worker.put(name, config(name, queue, "visibility.timeout=3s", "max.in.flight.messages=50"));
+        awaitFewerThan(MESSAGES * 9 / 10);
+        worker.process().kill();
+        int afterKill = queue.size();
+        worker.start();
+        awaitFewerThan(afterKill - MESSAGES / 5);
+
+        stack.process(Server.KAFKA).kill();
+        await()
+            .during(Duration.ofSeconds(1))
+            .atMost(Duration.ofSeconds(30))
+            .until(() -> queue.inFlight() >= 50);
+        int afterOutage = queue.size();
+        assertThat(afterOutage).isPositive();
+        Eventually.keepsHolding(
+            Duration.ofSeconds(7),
+            () -> {
+              assertThat(queue.size()).as("nothing is deleted").isEqualTo(afterOutage);
+              assertThat(queue.inFlight())
+                  .as("what is held stays hidden, and is bounded")
+                  .isBetween(1, 100);
+            });
+        stack.start();
+
+        Eventually.holds(() -> assertThat(queue.size()).isZero());
+        List<ConsumerRecord<String, String>> records = kafka.read(name);
+        assertThat(records.stream().map(ConsumerRecord::value).collect(Collectors.toSet()))
+            .isEqualTo(Set.copyOf(numbers(0, MESSAGES)));
+        assertThat(records.stream().map(record -> Broker.header(record, "weir.id")).distinct())
+            .as("a redelivery has the same id")
+            .hasSize(MESSAGES);
+      }
+    }
+  }
+
+  @Test
+  void itWorksOnAnExactlyOnceWorker() {
+    queue.send(numbers(0, 500)).send(List.of("[{\"n\":0},{\"n\":0}]"));
+    try (Worker worker =
+        Worker.distributed(
+            Broker.shared(), Map.of("exactly.once.source.support", "enabled"), Map.of())) {
+      worker.put(name, config(name, queue, "mode=drain"));
+      Eventually.holds(
+          () ->
+              assertThat(
+                      Http.get(worker.url("/connectors/" + name + "/offsets"))
+                          .body()
+                          .findValues("finished"))
+                  .hasSize(1));
+    }
+    assertThat(queue.size()).isZero();
+    assertThat(Broker.shared().values(name)).hasSize(502).containsAll(numbers(0, 500));
+  }
+
+  @Test
+  void aWorkerThatWaitsForNoAcknowledgementDeletesNothing() {
+    queue.send(numbers(0, 5));
+    try (Worker worker =
+        Worker.distributed(Broker.shared(), Map.of("producer.acks", "0"), Map.of())) {
+      worker.put(name, config(name, queue));
+      Eventually.holds(
+          () -> assertThat(worker.task(name).path("trace").asText()).contains("acks=0"));
+    }
+    assertThat(queue.size()).isEqualTo(5);
+  }
+}

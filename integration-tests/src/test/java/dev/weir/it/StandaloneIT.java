@@ -1,0 +1,73 @@
+package dev.weir.it;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.weir.it.support.Built;
+import dev.weir.it.support.Eventually;
+import dev.weir.it.support.Jmx;
+import dev.weir.it.support.Plant;
+import dev.weir.it.support.Servers;
+import dev.weir.it.support.TestQueue;
+import dev.weir.it.support.Worker;
+import dev.weir.local.LocalKafka;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Properties;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** The zips under connect-standalone, with the files in config/standalone. */
+class StandaloneIT {
+  /**
+   * The oldest worker that the zips are for has older Kafka clients than the join's Streams needs.
+   */
+  @ParameterizedTest
+  @ValueSource(strings = {LocalKafka.VERSION, "3.7.2"})
+  void thePropertiesFilesRunTheMainJob(String kafkaVersion, @TempDir Path folder) throws Exception {
+    String name = Built.uniqueName();
+    Plant plant = Plant.of(300);
+    TestQueue readings = TestQueue.standard().send(plant.readings());
+    TestQueue checks = TestQueue.standard().send(plant.checks());
+    List<Path> connectors = new ArrayList<>();
+    for (String connector : List.of("readings", "checks", "joined", "search")) {
+      connectors.add(
+          Files.writeString(
+              folder.resolve(connector + ".properties"),
+              Built.example("standalone/" + connector + ".properties", name)));
+    }
+    Properties example = new Properties();
+    example.load(new java.io.StringReader(Built.example("standalone/worker.properties", name)));
+    Map<String, String> settings = new HashMap<>();
+    example.forEach((key, value) -> settings.put((String) key, (String) value));
+    settings.put("plugin.path", Built.PLUGINS.toString());
+
+    List<String> expected = plant.expected();
+    try (Worker worker =
+        new Worker(
+            new LocalKafka.Worker(
+                kafkaVersion,
+                settings,
+                connectors,
+                Servers.environment(
+                    Map.of("READINGS_QUEUE", readings.url(), "CHECKS_QUEUE", checks.url())),
+                "512m"))) {
+      Eventually.holds(
+          () ->
+              assertThat(Plant.found(name))
+                  .as("see %s", worker.process().log())
+                  .isEqualTo(expected));
+      String bean =
+          kafkaVersion.equals(LocalKafka.VERSION)
+              ? "kafka.connect:type=plugins"
+              : "dev.weir:type=sqs-source";
+      assertThat(Jmx.read(worker.pid(), bean + ",connector=" + name + ".readings,task=0", "rows"))
+          .isEqualTo(300);
+    }
+    assertThat(readings.size() + checks.size()).isZero();
+  }
+}

@@ -1,0 +1,80 @@
+package dev.weir.it.support;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.weir.local.Server;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import org.apache.kafka.clients.admin.Admin;
+import org.apache.kafka.clients.admin.NewTopic;
+import org.apache.kafka.clients.consumer.ConsumerRecord;
+import org.apache.kafka.clients.consumer.KafkaConsumer;
+import org.apache.kafka.clients.producer.KafkaProducer;
+import org.apache.kafka.clients.producer.Producer;
+import org.apache.kafka.clients.producer.ProducerRecord;
+import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.header.Header;
+import org.apache.kafka.common.serialization.StringDeserializer;
+import org.apache.kafka.common.serialization.StringSerializer;
+
+/** Reads and writes a Kafka cluster as any client would. */
+public record Broker(String servers) {
+  public static Broker shared() {
+    return new Broker(Servers.address(Server.KAFKA));
+  }
+
+  public static String header(ConsumerRecord<?, ?> record, String name) {
+    Header header = record.headers().lastHeader(name);
+    return header == null ? null : new String(header.value(), UTF_8);
+  }
+
+  public void create(NewTopic topic) {
+    try (Admin admin = Admin.create(Map.of("bootstrap.servers", servers))) {
+      admin.createTopics(List.of(topic)).all().toCompletionStage().toCompletableFuture().join();
+    }
+  }
+
+  public void write(List<ProducerRecord<String, String>> records) {
+    try (Producer<String, String> producer =
+        new KafkaProducer<>(
+            Map.of("bootstrap.servers", servers), new StringSerializer(), new StringSerializer())) {
+      records.forEach(producer::send);
+    }
+  }
+
+  /** The topic's committed records, each partition's in order; none if it does not exist. */
+  public List<ConsumerRecord<String, String>> read(String topic) {
+    Map<String, Object> config =
+        Map.of(
+            "bootstrap.servers",
+            servers,
+            "isolation.level",
+            "read_committed",
+            "auto.offset.reset",
+            "earliest",
+            "allow.auto.create.topics",
+            false,
+            "fetch.max.wait.ms",
+            20);
+    try (KafkaConsumer<String, String> consumer =
+        new KafkaConsumer<>(config, new StringDeserializer(), new StringDeserializer())) {
+      consumer.assign(
+          consumer.partitionsFor(topic).stream()
+              .map(info -> new TopicPartition(topic, info.partition()))
+              .toList());
+      Map<TopicPartition, Long> ends = consumer.endOffsets(consumer.assignment());
+      List<ConsumerRecord<String, String>> records = new ArrayList<>();
+      while (ends.entrySet().stream()
+          .anyMatch(end -> consumer.position(end.getKey()) < end.getValue())) {
+        consumer.poll(Duration.ofMillis(50)).forEach(records::add);
+      }
+      return records;
+    }
+  }
+
+  public List<String> values(String topic) {
+    return read(topic).stream().map(ConsumerRecord::value).toList();
+  }
+}

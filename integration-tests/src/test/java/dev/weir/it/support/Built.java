@@ -1,0 +1,76 @@
+package dev.weir.it.support;
+
+import dev.weir.local.Folders;
+import dev.weir.local.LocalStack;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.UUID;
+import java.util.stream.Stream;
+
+/** The built artifacts, unpacked as a user unpacks them. */
+public final class Built {
+  public static final Path ROOT = Path.of(System.getProperty("weir.root"));
+  public static final String VERSION = System.getProperty("weir.version");
+  public static final Path WORK = emptied(ROOT.resolve("integration-tests/target/work"));
+
+  /** The distribution's folder. */
+  public static final Path HOME = untar(ROOT, WORK);
+
+  /** A plugin path that holds each zip's folder. */
+  public static final Path PLUGINS = unzipped(WORK.resolve("plugins"));
+
+  private Built() {}
+
+  public static List<Path> zips() {
+    try (Stream<Path> files = Files.list(ROOT.resolve("target/dist"))) {
+      return files
+          .filter(file -> file.toString().endsWith("-" + VERSION + ".zip"))
+          .sorted()
+          .toList();
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  /** Unpacks the distribution that a checkout has built, and gives its folder. */
+  public static Path untar(Path checkout, Path into) {
+    Command.run(
+            into,
+            Map.of(),
+            "tar",
+            "xzf",
+            checkout.resolve("target/dist/weir-" + VERSION + ".tar.gz").toString())
+        .succeeds();
+    return into.resolve("weir-" + VERSION);
+  }
+
+  /** A file of config/, with the example's name replaced so that tests can share servers. */
+  public static String example(String file, String name) {
+    try {
+      return Files.readString(HOME.resolve("config").resolve(file)).replace("plant", name);
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  /** A name that no other test has, fit for a pipeline, a queue or an index. */
+  public static String uniqueName() {
+    return "t" + UUID.randomUUID().toString().substring(0, 8);
+  }
+
+  private static Path emptied(Path folder) {
+    if (Files.exists(folder)) {
+      LocalStack.delete(folder);
+    }
+    return Folders.create(folder);
+  }
+
+  private static Path unzipped(Path into) {
+    zips().forEach(zip -> Folders.unzip(zip, into));
+    return into;
+  }
+}

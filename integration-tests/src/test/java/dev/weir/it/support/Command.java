@@ -1,0 +1,111 @@
+package dev.weir.it.support;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.TimeUnit;
+import java.util.stream.Stream;
+
+/** A command that runs, or has run, with its output in files. */
+public final class Command implements AutoCloseable {
+  private final Process process;
+  private final Path out;
+  private final Path err;
+
+  private Command(Path folder, Map<String, String> environment, List<String> command) {
+    try {
+      out = Files.createTempFile(folder, ".out", "");
+      err = Files.createTempFile(folder, ".err", "");
+      ProcessBuilder builder =
+          new ProcessBuilder(command)
+              .directory(folder.toFile())
+              .redirectOutput(out.toFile())
+              .redirectError(err.toFile());
+      builder.environment().putAll(environment);
+      builder.environment().put("JAVA_HOME", System.getProperty("java.home"));
+      process = builder.start();
+      process.getOutputStream().close();
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  public static Command run(Path folder, Map<String, String> environment, String... command) {
+    return new Command(folder, environment, List.of(command));
+  }
+
+  /** Starts the distribution's {@code bin/weir}. */
+  public static Command weir(Path folder, Map<String, String> environment, String... arguments) {
+    return new Command(
+        folder,
+        environment,
+        Stream.concat(Stream.of(Built.HOME.resolve("bin/weir").toString()), Stream.of(arguments))
+            .toList());
+  }
+
+  public Command succeeds() {
+    return exits(0);
+  }
+
+  /** Waits for the end, and checks the exit code. */
+  public Command exits(int code) {
+    try {
+      assertThat(process.waitFor(8, TimeUnit.MINUTES)).as(this::err).isTrue();
+      assertThat(process.exitValue())
+          .as(
+              () ->
+                  "the exit code, after:\n"
+                      + err()
+                      + out().substring(Math.max(0, out().length() - 3000)))
+          .isEqualTo(code);
+      return this;
+    } catch (InterruptedException e) {
+      throw new IllegalStateException(e);
+    } finally {
+      process.destroyForcibly();
+    }
+  }
+
+  public Command says(String text) {
+    Eventually.holds(() -> assertThat(err()).contains(text));
+    return this;
+  }
+
+  public String out() {
+    return read(out);
+  }
+
+  public String err() {
+    return read(err);
+  }
+
+  public Process process() {
+    return process;
+  }
+
+  /** Asks it to stop. The JVM treats this signal as it does Ctrl-C's. */
+  public Command stop() {
+    process.destroy();
+    return this;
+  }
+
+  /** Ends it as a crash would. */
+  @Override
+  public void close() {
+    process.destroyForcibly().onExit().join();
+  }
+
+  private static String read(Path file) {
+    try {
+      return new String(Files.readAllBytes(file), UTF_8);
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+}

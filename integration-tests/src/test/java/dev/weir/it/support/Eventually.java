@@ -1,0 +1,30 @@
+package dev.weir.it.support;
+
+import static org.awaitility.Awaitility.await;
+
+import java.time.Duration;
+import org.awaitility.core.ThrowingRunnable;
+
+/** Waiting on real servers. The limit only ends a test that hangs; it measures nothing. */
+public final class Eventually {
+  private Eventually() {}
+
+  public static void holds(ThrowingRunnable assertion) {
+    await()
+        .atMost(Duration.ofMinutes(3))
+        .pollDelay(Duration.ZERO)
+        .pollInterval(Duration.ofMillis(250))
+        .pollInSameThread()
+        .untilAsserted(assertion);
+  }
+
+  public static void keepsHolding(Duration time, ThrowingRunnable assertion) {
+    await()
+        .during(time)
+        .atMost(time.plusSeconds(10))
+        .pollInterval(Duration.ofMillis(500))
+        .pollInSameThread()
+        .failFast(assertion)
+        .until(() -> true);
+  }
+}

@@ -1,0 +1,98 @@
+package dev.weir.it.support;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.weir.local.Artifacts;
+import dev.weir.local.ChildProcess;
+import dev.weir.local.LocalKafka;
+import dev.weir.local.Ports;
+import java.nio.file.Path;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.concurrent.atomic.AtomicReference;
+
+/** A stock Connect worker with Weir's zips on its plugin path, driven through its REST API. */
+public final class Worker implements AutoCloseable {
+  private final int port = Ports.free();
+  private final Path folder = Built.WORK.resolve("worker-" + port);
+  private final LocalKafka.Worker settings;
+  private ChildProcess process;
+
+  public Worker(LocalKafka.Worker settings) {
+    this.settings = settings;
+    start();
+  }
+
+  /** A distributed worker of a cluster of its own. */
+  public static Worker distributed(
+      Broker broker, Map<String, String> changes, Map<String, String> environment) {
+    Map<String, String> settings =
+        LocalKafka.distributedWorker(broker.servers(), Built.uniqueName(), Built.PLUGINS);
+    settings.put("session.timeout.ms", "6000");
+    settings.put("heartbeat.interval.ms", "1000");
+    settings.putAll(changes);
+    return new Worker(new LocalKafka.Worker(settings, Servers.environment(environment)));
+  }
+
+  public void start() {
+    process = new LocalKafka(new Artifacts(System.err::println)).worker(folder, port, settings);
+  }
+
+  public ChildProcess process() {
+    return process;
+  }
+
+  public long pid() {
+    return process.server().pid();
+  }
+
+  public String url(String path) {
+    return "http://127.0.0.1:" + port + path;
+  }
+
+  /** Sends a request, and again while the cluster is rebalancing. */
+  public void request(String method, String path, Object body) {
+    AtomicReference<Http.Answer> answer = new AtomicReference<>();
+    Eventually.holds(
+        () ->
+            assertThat(answer.updateAndGet(last -> Http.send(method, url(path), body)).status())
+                .isNotIn(409, 500));
+    answer.get().ok();
+  }
+
+  public void put(String name, Map<String, String> config) {
+    request("PUT", "/connectors/" + name + "/config", config);
+  }
+
+  public void delete(String name) {
+    request("DELETE", "/connectors/" + name, "");
+  }
+
+  /** The state and trace of a connector's first task. */
+  public JsonNode task(String name) {
+    return Http.get(url("/connectors/" + name + "/status")).body().at("/tasks/0");
+  }
+
+  /** The errors that {@code config/validate} gives, by key. */
+  public Map<String, String> validate(Map<String, String> config) {
+    Map<String, String> errors = new TreeMap<>();
+    for (JsonNode option :
+        Http.send(
+                "PUT",
+                url("/connector-plugins/" + config.get("connector.class") + "/config/validate"),
+                config)
+            .ok()
+            .get("configs")) {
+      option
+          .at("/value/errors")
+          .forEach(error -> errors.put(option.at("/value/name").asText(), error.asText()));
+    }
+    return errors;
+  }
+
+  @Override
+  public void close() {
+    process.close();
+  }
+}
