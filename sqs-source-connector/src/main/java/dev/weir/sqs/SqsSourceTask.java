@@ -4,6 +4,7 @@ import dev.weir.options.WeirVersion;
 import dev.weir.reports.Gauges;
 import dev.weir.reports.source.SourceReports;
 import dev.weir.reports.source.SourceStatus;
+import dev.weir.sqs.acknowledge.Custody;
 import dev.weir.sqs.message.MessageReader;
 import dev.weir.sqs.queue.QueueClient;
 import dev.weir.sqs.queue.QueueUrl;
@@ -58,7 +59,7 @@ public final class SqsSourceTask extends SourceTask {
               new QueueClient(
                   queue,
                   config.aws(),
-                  2 * config.plan().receivers() + 4,
+                  2 * config.plan().receivers() + Custody.HIDERS + 1,
                   config.plan().waitTime()));
       MessageReader messages =
           opened(
@@ -133,7 +134,7 @@ public final class SqsSourceTask extends SourceTask {
     figures.put("backlog", readers.stream().mapToLong(QueueReader::backlog).sum());
     figures.put("in-flight", readers.stream().mapToLong(QueueReader::inFlight).sum());
     figures.put(
-        "lag-ms",
+        "oldest-held-ms",
         readers.stream()
             .mapToLong(reader -> Math.max(0, now - reader.oldestHeld().orElse(now)))
             .max()

@@ -2,6 +2,7 @@ package dev.weir.sqs.acknowledge;
 
 import dev.weir.reports.Background;
 import dev.weir.reports.Warnings;
+import dev.weir.sqs.acknowledge.Ledger.Hiding;
 import dev.weir.sqs.acknowledge.Ledger.Receipt;
 import dev.weir.sqs.queue.QueueClient;
 import java.time.Duration;
@@ -10,6 +11,10 @@ import java.util.List;
 import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Consumer;
 import java.util.function.IntConsumer;
 import org.slf4j.Logger;
@@ -18,6 +23,9 @@ import software.amazon.awssdk.services.sqs.model.Message;
 
 /** Carries out the {@link Ledger} for one queue: it deletes, extends visibility, and releases. */
 public final class Custody {
+  /** Calls that change visibility at once. SQS takes only 10 messages in each. */
+  public static final int HIDERS = 16;
+
   private static final Logger LOG = LoggerFactory.getLogger(Custody.class);
   private static final Duration BATCHING_WAIT = Duration.ofMillis(20);
   private static final Duration RETRY_WAIT = Duration.ofMillis(500);
@@ -26,9 +34,10 @@ public final class Custody {
   private final ReceiptCalls calls;
   private final Ledger ledger;
   private final boolean deletes;
-  private final Duration visibility;
+
   private final List<Receipt> toRelease = new ArrayList<>();
   private final List<Background> threads = new ArrayList<>();
+  private final ExecutorService hiders = Executors.newFixedThreadPool(HIDERS);
   private int deleting;
 
   /** What is held at one moment. */
@@ -49,9 +58,9 @@ public final class Custody {
       IntConsumer onDeleted,
       Consumer<RuntimeException> onFault) {
     this.deletes = deletes;
-    this.visibility = visibility;
+
     calls = new ReceiptCalls(queue, onDeleted, onFault, new Warnings(LOG));
-    ledger = new Ledger(deletes, bounded);
+    ledger = new Ledger(deletes, bounded, visibility.toMillis());
     for (int i = 0; deletes && i < deleters; i++) {
       threads.add(new Background("deleting from " + queue.url(), Duration.ZERO, this::deleteBatch));
     }
@@ -62,11 +71,7 @@ public final class Custody {
   /** Takes a delivery in, unless its message is held already. */
   public synchronized Optional<Claim> admit(Message message, long sentAt, long askedAt) {
     return Optional.ofNullable(
-            ledger.admit(
-                message.messageId(),
-                message.receiptHandle(),
-                sentAt,
-                askedAt + visibility.toMillis()))
+            ledger.admit(message.messageId(), message.receiptHandle(), sentAt, askedAt))
         .map(entry -> new Claim(this, entry));
   }
 
@@ -81,6 +86,9 @@ public final class Custody {
 
   /** Deletes what may be deleted, and makes all else visible again. */
   public void close() {
+    if (hiders.isShutdown()) {
+      return;
+    }
     long deadline = System.nanoTime() + LAST_DELETES_WAIT.toNanos();
     while (hasDeletesToDo() && System.nanoTime() < deadline) {
       Background.pause(BATCHING_WAIT);
@@ -89,7 +97,11 @@ public final class Custody {
     synchronized (this) {
       toRelease.addAll(ledger.releaseAll());
     }
-    releaseNow();
+    try {
+      releaseNow();
+    } finally {
+      hiders.shutdownNow();
+    }
   }
 
   boolean deletes() {
@@ -153,26 +165,46 @@ public final class Custody {
 
   private void keep() {
     releaseNow();
-    long now = System.currentTimeMillis();
-    List<Receipt> expiring;
+    List<Hiding> due;
     synchronized (this) {
-      expiring = ledger.expiringBefore(now + visibility.toMillis() / 2);
+      due = ledger.toExtend(System.currentTimeMillis());
     }
-    Set<Receipt> again = calls.hide(expiring, visibility);
-    synchronized (this) {
-      expiring.stream()
-          .filter(receipt -> !again.contains(receipt))
-          .forEach(receipt -> ledger.extended(receipt, now + visibility.toMillis()));
-    }
+    hide(due);
   }
 
   /** A release that fails is not tried again: the message comes back when its time is up. */
   private void releaseNow() {
-    List<Receipt> receipts;
+    List<Hiding> releases;
     synchronized (this) {
-      receipts = List.copyOf(toRelease);
+      releases = toRelease.stream().map(receipt -> new Hiding(receipt, 0)).toList();
       toRelease.clear();
     }
-    calls.hide(receipts, Duration.ZERO);
+    hide(releases);
+  }
+
+  /** Once SQS has failed a whole call, the rest of the round is left out. */
+  private void hide(List<Hiding> all) {
+    AtomicBoolean answers = new AtomicBoolean(true);
+    List<CompletableFuture<?>> batches = new ArrayList<>();
+    for (int from = 0; from < all.size(); from += ReceiptCalls.BATCH) {
+      List<Hiding> batch = all.subList(from, Math.min(from + ReceiptCalls.BATCH, all.size()));
+      batches.add(
+          CompletableFuture.runAsync(
+              () -> answers.compareAndSet(true, answers.get() && hideBatch(batch)), hiders));
+    }
+    batches.forEach(CompletableFuture::join);
+  }
+
+  private boolean hideBatch(List<Hiding> batch) {
+    long now = System.currentTimeMillis();
+    Optional<Set<Hiding>> again = calls.hide(batch);
+    synchronized (this) {
+      again.ifPresent(
+          failed ->
+              batch.stream()
+                  .filter(each -> !failed.contains(each))
+                  .forEach(each -> ledger.extended(each, now)));
+    }
+    return again.isPresent();
   }
 }

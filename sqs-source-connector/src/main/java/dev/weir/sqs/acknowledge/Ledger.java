@@ -8,6 +8,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.OptionalLong;
+import java.util.concurrent.TimeUnit;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -20,6 +21,10 @@ import org.jspecify.annotations.Nullable;
  * older one and delete nothing.
  */
 final class Ledger {
+  /** SQS hides a message for 12 hours at most, counted from its receive. */
+  private static final long LONGEST_STEP = TimeUnit.HOURS.toMillis(1);
+
+  private final long visibility;
   private final boolean deletes;
   private final boolean keepsUndeleted;
 
@@ -35,16 +40,18 @@ final class Ledger {
     private final String id;
     private final long sentAt;
     private String handle;
-    private long hiddenUntil;
+    private final long receivedAt;
+    private long extendAt;
     private long bytes;
     private int unacknowledged;
     private boolean lost;
 
-    private Entry(String id, String handle, long sentAt, long hiddenUntil) {
+    private Entry(String id, String handle, long sentAt, long receivedAt, long extendAt) {
       this.id = id;
       this.handle = handle;
       this.sentAt = sentAt;
-      this.hiddenUntil = hiddenUntil;
+      this.receivedAt = receivedAt;
+      this.extendAt = extendAt;
     }
   }
 
@@ -55,26 +62,30 @@ final class Ledger {
     }
   }
 
+  /** A message, and for how long from now it is to be hidden. Zero makes it visible. */
+  record Hiding(Receipt receipt, long millis) {}
+
   /**
    * Starts empty.
    *
    * @param keepsUndeleted whether a message that is done with but not deleted stays held, so that a
    *     bounded read meets it only once
    */
-  Ledger(boolean deletes, boolean keepsUndeleted) {
+  Ledger(boolean deletes, boolean keepsUndeleted, long visibility) {
+    this.visibility = visibility;
     this.deletes = deletes;
     this.keepsUndeleted = keepsUndeleted;
   }
 
   /** Takes a delivery in. For a message that is held already it only notes the new handle. */
-  @Nullable Entry admit(String id, String handle, long sentAt, long hiddenUntil) {
+  @Nullable Entry admit(String id, String handle, long sentAt, long askedAt) {
     Entry held = unsettled.getOrDefault(id, kept.get(id));
     if (held != null) {
       held.handle = handle;
-      held.hiddenUntil = hiddenUntil;
+      held.extendAt = askedAt + visibility / 2;
       return null;
     }
-    Entry entry = new Entry(id, handle, sentAt, hiddenUntil);
+    Entry entry = new Entry(id, handle, sentAt, askedAt, askedAt + visibility / 2);
     unsettled.put(id, entry);
     return entry;
   }
@@ -128,13 +139,31 @@ final class Ledger {
     }
   }
 
-  /** The messages that would become visible before {@code time}. */
-  List<Receipt> expiringBefore(long time) {
-    return all().filter(entry -> entry.hiddenUntil < time).map(Receipt::new).toList();
+  /**
+   * The messages that are halfway to becoming visible. One that is kept gets ever longer steps, or
+   * a large copy would spend all its time on hiding what it has read.
+   */
+  List<Hiding> toExtend(long now) {
+    return all()
+        .filter(entry -> entry.extendAt <= now)
+        .map(
+            entry ->
+                new Hiding(
+                    new Receipt(entry),
+                    isUnsettled(entry)
+                        ? visibility
+                        : Math.max(
+                            visibility, Math.min(8 * (now - entry.receivedAt), LONGEST_STEP))))
+        .toList();
   }
 
-  void extended(Receipt receipt, long hiddenUntil) {
-    receipt.entry().hiddenUntil = hiddenUntil;
+  /**
+   * A call that began at {@code now} has hidden a message, unless it was delivered again meanwhile.
+   */
+  void extended(Hiding hiding, long now) {
+    if (hiding.receipt().handle().equals(hiding.receipt().entry().handle)) {
+      hiding.receipt().entry().extendAt = now + hiding.millis() / 2;
+    }
   }
 
   /** Gives a message up, whatever becomes of its parts. */

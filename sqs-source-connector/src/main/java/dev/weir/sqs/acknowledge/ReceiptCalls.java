@@ -1,12 +1,12 @@
 package dev.weir.sqs.acknowledge;
 
 import dev.weir.reports.Warnings;
+import dev.weir.sqs.acknowledge.Ledger.Hiding;
 import dev.weir.sqs.acknowledge.Ledger.Receipt;
 import dev.weir.sqs.queue.QueueClient;
-import java.time.Duration;
 import java.util.ArrayList;
-import java.util.HashSet;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
 import java.util.function.IntConsumer;
@@ -52,40 +52,33 @@ record ReceiptCalls(
     }
   }
 
-  /** Hides messages for {@code time} from now. Zero makes them visible. */
-  Set<Receipt> hide(List<Receipt> receipts, Duration time) {
-    Set<Receipt> again = new HashSet<>();
-    for (int from = 0; from < receipts.size(); from += BATCH) {
-      List<Receipt> batch = receipts.subList(from, Math.min(from + BATCH, receipts.size()));
-      List<ChangeMessageVisibilityBatchRequestEntry> entries = new ArrayList<>();
-      batch.forEach(
-          receipt ->
-              entries.add(
-                  ChangeMessageVisibilityBatchRequestEntry.builder()
-                      .id(Integer.toString(entries.size()))
-                      .receiptHandle(receipt.handle())
-                      .visibilityTimeout((int) time.toSeconds())
-                      .build()));
-      try {
-        again.addAll(
-            worthAnotherTry(
-                batch,
-                queue
-                    .sqs()
-                    .changeMessageVisibilityBatch(
-                        request -> request.queueUrl(queue.url().toString()).entries(entries))
-                    .failed()));
-      } catch (SdkException e) {
-        report(e);
-        again.addAll(receipts.subList(from, receipts.size()));
-        break;
-      }
+  /** Changes the visibility of one batch. It gives nothing if the whole call has failed. */
+  Optional<Set<Hiding>> hide(List<Hiding> batch) {
+    List<ChangeMessageVisibilityBatchRequestEntry> entries = new ArrayList<>();
+    batch.forEach(
+        each ->
+            entries.add(
+                ChangeMessageVisibilityBatchRequestEntry.builder()
+                    .id(Integer.toString(entries.size()))
+                    .receiptHandle(each.receipt().handle())
+                    .visibilityTimeout((int) (each.millis() / 1000))
+                    .build()));
+    try {
+      return Optional.of(
+          worthAnotherTry(
+              batch,
+              queue
+                  .sqs()
+                  .changeMessageVisibilityBatch(
+                      request -> request.queueUrl(queue.url().toString()).entries(entries))
+                  .failed()));
+    } catch (SdkException e) {
+      report(e);
+      return Optional.empty();
     }
-    return again;
   }
 
-  private static Set<Receipt> worthAnotherTry(
-      List<Receipt> batch, List<BatchResultErrorEntry> failed) {
+  private static <T> Set<T> worthAnotherTry(List<T> batch, List<BatchResultErrorEntry> failed) {
     return failed.stream()
         .filter(entry -> !QueueClient.isPermanent(entry))
         .map(entry -> batch.get(Integer.parseInt(entry.id())))

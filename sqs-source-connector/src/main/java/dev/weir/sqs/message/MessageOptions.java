@@ -101,7 +101,7 @@ public final class MessageOptions {
             false,
             Importance.LOW,
             "Adds each message attribute as the header `sqs.attribute.<name>`, and the sent time as"
-                + " `sqs.sent`.")
+                + " `sqs.sent.time`.")
         .define(
             ATTRIBUTE_COLUMNS,
             Type.STRING,

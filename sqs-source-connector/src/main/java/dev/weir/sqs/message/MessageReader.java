@@ -140,7 +140,7 @@ public final class MessageReader implements AutoCloseable {
       Row row, int index, Message message, Map<String, String> attributes, Claim claim) {
     ConnectHeaders headers = row.headers("sqs:" + message.messageId() + ":" + index);
     if (attributeHeaders) {
-      headers.addString("sqs.sent", sentTime(message));
+      headers.addString("sqs.sent.time", sentTime(message));
       attributes.forEach((name, value) -> headers.addString("sqs.attribute." + name, value));
     }
     // One key keeps a FIFO group in one partition, and so in order.

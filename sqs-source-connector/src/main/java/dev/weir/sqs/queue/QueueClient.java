@@ -22,6 +22,7 @@ public final class QueueClient implements AutoCloseable {
   private final Region region;
   private final AwsCredentials credentials;
   private final SqsClient sqs;
+  private final RepeatedReceives repeatedReceives = new RepeatedReceives();
 
   /** SQS's approximate counts of a queue's messages, and the delay that it puts on each. */
   public record Depth(long visible, long inFlight, long delayed, Duration delay) {}
@@ -34,6 +35,7 @@ public final class QueueClient implements AutoCloseable {
         SqsClient.builder()
             .endpointOverride(url.endpoint())
             .region(region)
+            .overrideConfiguration(client -> client.addExecutionInterceptor(repeatedReceives))
             .credentialsProvider(credentials.provider())
             .httpClientBuilder(AwsCredentials.http(connections, longPoll))
             .build();
@@ -117,6 +119,11 @@ public final class QueueClient implements AutoCloseable {
         number.applyAsLong(QueueAttributeName.APPROXIMATE_NUMBER_OF_MESSAGES_NOT_VISIBLE),
         number.applyAsLong(QueueAttributeName.APPROXIMATE_NUMBER_OF_MESSAGES_DELAYED),
         Duration.ofSeconds(number.applyAsLong(QueueAttributeName.DELAY_SECONDS)));
+  }
+
+  /** How many receives the SDK has tried again by itself. */
+  public long repeatedReceives() {
+    return repeatedReceives.count();
   }
 
   public SqsClient sqs() {

@@ -14,11 +14,13 @@ final class CatchUp {
   static final long JUST_NOW = 5000;
   static final long CALM = 2000;
 
+  private final long visibility;
   private long calmSince;
   private long lastAsked;
   private long strandedUntil;
 
   CatchUp(long now, long visibility) {
+    this.visibility = visibility;
     calmSince = now;
     strandedUntil = now + visibility;
   }
@@ -31,14 +33,22 @@ final class CatchUp {
     }
   }
 
-  /** A receive has failed, or could not be made. */
+  /** A receive has failed, and may have hidden messages that nobody holds. */
+  synchronized void answerLost(long now) {
+    interrupted(now);
+    strandedUntil = now + visibility;
+  }
+
+  /** A receive could not be made. */
   synchronized void interrupted(long now) {
     calmSince = Math.max(calmSince, now);
   }
 
-  /** The queue has no message in flight but this task's. */
-  synchronized void nothingStranded() {
-    strandedUntil = 0;
+  /** When it was asked, the queue had no message in flight but this task's. */
+  synchronized void nothingStranded(long asked) {
+    if (asked >= strandedUntil - visibility) {
+      strandedUntil = 0;
+    }
   }
 
   synchronized boolean mayHaveStranded(long now) {

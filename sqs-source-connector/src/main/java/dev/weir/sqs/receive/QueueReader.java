@@ -12,7 +12,6 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.OptionalLong;
-import java.util.concurrent.atomic.AtomicInteger;
 import org.apache.kafka.connect.errors.ConnectException;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -23,12 +22,10 @@ import software.amazon.awssdk.services.sqs.model.ReceiveMessageRequest;
 
 /** Reads one queue for one task, until it is stopped or its bounded read has finished. */
 public final class QueueReader {
-  /** A copy holds every message to the end, and SQS allows about 120,000 in flight. */
-  private static final int MAX_COPIED = 110_000;
 
   private static final Logger LOG = LoggerFactory.getLogger(QueueReader.class);
   private static final int BATCH = 10;
-  private static final int EMPTY_RECEIVES_TO_DRAIN = 2;
+  private static final Duration STOP_WAIT = Duration.ofSeconds(3);
   private static final Duration IDLE_WAIT = Duration.ofMillis(20);
   private static final Duration RETRY_WAIT = Duration.ofSeconds(1);
   private static final long DEPTH_INTERVAL = 10_000;
@@ -42,7 +39,7 @@ public final class QueueReader {
   private final ReceiveMessageRequest request;
   private final Warnings warnings = new Warnings(LOG);
   private final List<Thread> receivers = new ArrayList<>();
-  private final AtomicInteger emptyReceives = new AtomicInteger();
+  private final ReadEnd end;
   private final Background watcher;
   private volatile QueueClient.Depth depth;
   private volatile boolean receiving = true;
@@ -61,6 +58,7 @@ public final class QueueReader {
     this.plan = plan;
     this.messages = messages;
     this.outbox = outbox;
+    end = new ReadEnd(plan.mode(), plan.deletes());
     depth = new QueueClient.Depth(0, 0, 0, Duration.ZERO);
     catchUp = new CatchUp(System.currentTimeMillis(), plan.visibility().toMillis());
     custody =
@@ -122,14 +120,14 @@ public final class QueueReader {
   /** Hands back all that is held. */
   public void close() {
     watcher.close();
-    finishReceiving();
+    finishReceiving(STOP_WAIT);
     custody.close();
   }
 
   /** A receive that is cut off could hide messages that nobody holds, so each is let finish. */
-  private void finishReceiving() {
+  private void finishReceiving(Duration patience) {
     receiving = false;
-    long deadline = System.currentTimeMillis() + Math.min(plan.waitTime().toMillis() + 1000, 3000);
+    long deadline = System.currentTimeMillis() + patience.toMillis();
     try {
       for (Thread receiver : receivers) {
         receiver.join(Math.max(1, deadline - System.currentTimeMillis()));
@@ -142,7 +140,7 @@ public final class QueueReader {
 
   private void receiveLoop(boolean first) {
     try {
-      while (receiving && !outbox.failed()) {
+      while (receiving && end.wantsMore() && !outbox.failed()) {
         Custody.Holdings held = custody.holdings();
         if (held.unsettled() >= plan.maxMessages()
             || held.unsettledBytes() >= plan.maxBytes()
@@ -164,22 +162,21 @@ public final class QueueReader {
 
   private void receive() {
     long asked = System.currentTimeMillis();
+    long repeatedBefore = queue.repeatedReceives();
     List<Message> received;
     try {
       received = queue.sqs().receiveMessage(request).messages();
     } catch (SdkException e) {
-      catchUp.interrupted(System.currentTimeMillis());
+      catchUp.answerLost(System.currentTimeMillis());
       busy = false;
       handle(e);
       Background.pause(RETRY_WAIT);
       return;
     }
-    busy = received.size() > BATCH / 2;
-    if (received.isEmpty()) {
-      emptyReceives.incrementAndGet();
-    } else {
-      emptyReceives.set(0);
+    if (queue.repeatedReceives() != repeatedBefore) {
+      catchUp.answerLost(System.currentTimeMillis());
     }
+    busy = received.size() > BATCH / 2;
     // All are claimed before any is read, so that a bad one leaves none of them hidden.
     Map<Claim, Message> claims = new LinkedHashMap<>();
     received.forEach(
@@ -198,9 +195,7 @@ public final class QueueReader {
     } finally {
       outbox.put(deliveries);
     }
-    if (plan.mode() == Mode.ONCE) {
-      receiving = false;
-    }
+    end.received(received.size());
   }
 
   private long availableAt(Message message) {
@@ -222,16 +217,20 @@ public final class QueueReader {
       outbox.releaseWaiting();
     }
     long now = System.currentTimeMillis();
-    boolean ended =
-        !receiving || (plan.mode() == Mode.DRAIN && emptyReceives.get() >= EMPTY_RECEIVES_TO_DRAIN);
     Custody.Holdings held = custody.holdings();
-    boolean mayFinish = plan.mode() != Mode.STREAM && ended && held.unsettled() == 0;
-    if (now - depthTime > (mayFinish || catchUp.mayHaveStranded(now) ? 500 : DEPTH_INTERVAL)
+    if (!receiving) {
+      finish();
+    } else if (now - depthTime
+            > (end.isNear(held) || catchUp.mayHaveStranded(now) ? 500 : DEPTH_INTERVAL)
         && count(now, held)) {
-      boolean agree = depth.visible() + depth.delayed() == 0 && depth.inFlight() <= held.kept();
-      if (mayFinish && (agree || !receiving)) {
+      if (end.isOutOfReach(depth)) {
+        outbox.fail(
+            new ConnectException(
+                "%s has more than the %d messages that can be copied without deleting"
+                    .formatted(queue.url(), ReadEnd.MAX_COPIED)));
+      } else if (end.isReached(held, depth)) {
         finish();
-      } else if (mayFinish && depth.inFlight() > held.kept()) {
+      } else if (end.isNear(held) && depth.inFlight() > held.kept()) {
         warnings.warn(
             "%s has %d messages in flight elsewhere; waiting for them"
                 .formatted(queue.url(), depth.inFlight() - held.kept()));
@@ -249,22 +248,14 @@ public final class QueueReader {
     }
     if (depth.inFlight()
         <= Math.min(held.unsettled(), custody.holdings().unsettled()) + held.kept()) {
-      catchUp.nothingStranded();
-    }
-    if (plan.mode() == Mode.DRAIN
-        && !plan.deletes()
-        && depth.visible() + held.kept() > MAX_COPIED) {
-      outbox.fail(
-          new ConnectException(
-              "%s has more than the %d messages that can be copied without deleting"
-                  .formatted(queue.url(), MAX_COPIED)));
+      catchUp.nothingStranded(now);
     }
     return true;
   }
 
   /** The last receives may still bring a message, which must be settled like any other. */
   private void finish() {
-    finishReceiving();
+    finishReceiving(plan.waitTime().plusMinutes(2));
     if (custody.holdings().unsettled() == 0 && !outbox.failed() && !stopping) {
       custody.close();
       finished = true;

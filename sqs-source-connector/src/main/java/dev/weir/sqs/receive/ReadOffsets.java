@@ -29,7 +29,11 @@ public final class ReadOffsets {
         source.bookmarkTopic(),
         0,
         null,
-        null);
+        null,
+        null,
+        null,
+        null,
+        SourceOptions.bookmarkHeaders());
   }
 
   Map<String, Object> partition() {

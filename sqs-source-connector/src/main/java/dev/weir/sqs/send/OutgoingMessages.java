@@ -78,9 +78,7 @@ public final class OutgoingMessages {
   }
 
   private String body(SinkRecord record, Map<String, String> attributes) {
-    if (record.value() == null && record.key() == null) {
-      throw new UnreadableException("it has neither a value nor a key");
-    } else if (record.value() == null) {
+    if (record.value() == null) {
       attributes.putIfAbsent(RowHeaders.OP, Op.DELETE.code());
     }
     String body =

@@ -26,7 +26,7 @@ class LedgerTest {
   void deletesAMessageExactlyWhenEveryPartIsAcknowledged(
       @ForAll long seed, @ForAll boolean bounded) {
     Random random = new Random(seed);
-    Ledger ledger = new Ledger(true, bounded);
+    Ledger ledger = new Ledger(true, bounded, 30);
     Map<String, Model> held = new TreeMap<>();
     List<Ledger.Receipt> underWay = new ArrayList<>();
     Map<Ledger.Entry, Model> models = new HashMap<>();
@@ -86,7 +86,7 @@ class LedgerTest {
 
   @Test
   void aCopyKeepsEachMessageAndDeletesNone() {
-    Ledger ledger = new Ledger(false, true);
+    Ledger ledger = new Ledger(false, true, 30);
     ledger.expect(ledger.admit("a", "h1", 0, 0), 0, 1);
     assertThat(ledger.admit("a", "h2", 0, 0)).isNull();
     assertThat(ledger.deletable()).isZero();
@@ -95,12 +95,23 @@ class LedgerTest {
 
   @Test
   void anAcknowledgementAfterAReleaseDeletesNothing() {
-    Ledger ledger = new Ledger(true, false);
+    Ledger ledger = new Ledger(true, false, 30);
     Ledger.Entry first = ledger.admit("a", "h1", 0, 0);
     ledger.expect(first, 1, 1);
     ledger.release(first);
     ledger.expect(ledger.admit("a", "h2", 0, 0), 1, 1);
     ledger.settle(first, true);
     assertThat(ledger.deletable()).isZero();
+  }
+
+  @Test
+  void aMessageIsHiddenAgainHalfwayAndAKeptOneForEverLonger() {
+    Ledger ledger = new Ledger(false, true, 30);
+    ledger.expect(ledger.admit("on its way", "h1", 0, 0), 1, 1);
+    ledger.expect(ledger.admit("kept", "h2", 0, 0), 0, 1);
+    assertThat(ledger.toExtend(14)).isEmpty();
+    assertThat(ledger.toExtend(15)).map(Ledger.Hiding::millis).containsExactly(30L, 120L);
+    ledger.toExtend(15).forEach(hiding -> ledger.extended(hiding, 15));
+    assertThat(ledger.toExtend(74)).map(hiding -> hiding.receipt().handle()).containsExactly("h1");
   }
 }

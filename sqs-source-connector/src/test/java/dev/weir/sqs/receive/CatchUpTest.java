@@ -20,14 +20,14 @@ class CatchUpTest {
 
   @Test
   void aBusyQueueThatWeKeepUpWithIsCaughtUpToItsOldestUnwrittenMessage() {
-    catchUp.nothingStranded();
+    catchUp.nothingStranded(100_000);
     catchUp.received(110_000, 110_010, OptionalLong.of(110_005));
     assertThat(catchUp.through(110_020, OptionalLong.of(107_000))).hasValue(106_999);
   }
 
   @Test
   void anOldMessageOrAFailureStartsTheCalmAnew() {
-    catchUp.nothingStranded();
+    catchUp.nothingStranded(100_000);
     catchUp.received(110_000, 110_010, OptionalLong.of(50_000));
     catchUp.received(110_500, 111_500, NONE);
     assertThat(catchUp.through(111_500, NONE)).isEmpty();
@@ -38,8 +38,18 @@ class CatchUpTest {
 
   @Test
   void aReceiveThatHangsIsNoProgress() {
-    catchUp.nothingStranded();
+    catchUp.nothingStranded(100_000);
     catchUp.received(105_000, 106_000, NONE);
     assertThat(catchUp.through(500_000, NONE)).hasValue(105_000);
+  }
+
+  @Test
+  void whatALostAnswerMayHaveHiddenIsBacklogToo() {
+    catchUp.answerLost(200_000);
+    catchUp.nothingStranded(199_000);
+    catchUp.received(210_000, 211_000, NONE);
+    assertThat(catchUp.through(213_000, NONE)).isEmpty();
+    catchUp.nothingStranded(212_000);
+    assertThat(catchUp.through(213_000, NONE)).hasValue(210_000);
   }
 }
