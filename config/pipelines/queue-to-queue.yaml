@@ -1,5 +1,6 @@
-# Copies a queue into another, and leaves it as it was: weir run --bounded queue-to-queue.yaml
-# With delete_message: true it moves the messages, and can run for ever.
+# Copies the JSON rows of a queue into another, and leaves the first as it was:
+#   weir run --bounded queue-to-queue.yaml
+# Each object becomes one message. Attributes and SNS envelopes are not carried over.
 name: copy
 
 streams:

@@ -1,5 +1,7 @@
 package dev.weir.converters;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import dev.weir.rows.UnreadableException;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
@@ -21,13 +23,17 @@ public final class LineReader {
    * @param terminated whether a line feed ended it, and not the stream
    */
   public record Line(byte[] bytes, long length, boolean terminated) {
-    /** The line as a message, unless it is too long for one. */
+    /** The line as a message, unless it is too long for one or plainly only the start of one. */
     public byte[] message() {
       if (length - (terminated ? 1 : 0) > Decoder.MAX_MESSAGE_BYTES) {
         throw new UnreadableException(
             "the line is longer than the "
                 + (Decoder.MAX_MESSAGE_BYTES >> 20)
                 + "MB that a message may have");
+      } else if (length < 5 && new String(bytes, UTF_8).matches("[\\[{]\\s*")) {
+        throw new UnreadableException(
+            "this JSON goes on over several lines, but a message must be on one; jq -c writes it"
+                + " so");
       }
       return bytes;
     }

@@ -40,8 +40,9 @@ final class TextDecoder implements Decoder {
     try (CSVParser lines = CSVParser.parse(text, format)) {
       for (CSVRecord line : lines) {
         List<String> fields = Arrays.asList(line.values());
-        if (!fields.stream().allMatch(String::isBlank) && !isHeader(fields)) {
+        if (!fields.stream().allMatch(String::isBlank) && !(rows.isEmpty() && isHeader(fields))) {
           refuseAnotherDelimiter(fields.get(0), fields.size());
+          refuseSpacedDelimiter(fields);
           rows.add(plan.parse(fields));
         }
       }
@@ -94,6 +95,17 @@ final class TextDecoder implements Decoder {
             "the fields seem to be separated by %s; set %s"
                 .formatted(UnreadableException.quote(other), TextLayout.FIELD_DELIMITER));
       }
+    }
+  }
+
+  /** A space after every delimiter is most likely part of it, and would end up in the strings. */
+  private void refuseSpacedDelimiter(List<String> fields) {
+    if (fields.size() > 2 && fields.stream().skip(1).allMatch(field -> field.startsWith(" "))) {
+      throw new UnreadableException(
+          "a space follows every delimiter; set %s to %s"
+              .formatted(
+                  TextLayout.FIELD_DELIMITER,
+                  UnreadableException.quote(format.getDelimiterString() + " ")));
     }
   }
 }

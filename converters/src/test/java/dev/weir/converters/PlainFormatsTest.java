@@ -53,6 +53,8 @@ class PlainFormatsTest {
     assertThatThrownBy(() -> shown(TEXT, "x;y;1"))
         .hasMessageContaining("separated by \";\"; set field.delimiter");
     assertThatThrownBy(() -> shown(TEXT, "'x';'y';1")).hasMessageContaining("field.delimiter");
+    assertThatThrownBy(() -> shown(TEXT, "x, y, 1"))
+        .hasMessageContaining("field.delimiter to \", \"");
     assertThatThrownBy(() -> shown(TEXT, "b,a,n")).hasMessageContaining("another order");
     assertThatThrownBy(() -> shown(TEXT, "'x,y,1")).hasMessageContaining("text.quote=none");
     assertThatThrownBy(() -> Decoding.decoder(TEXT).decode(new byte[] {'a', (byte) 0xe9}))
@@ -68,5 +70,12 @@ class PlainFormatsTest {
     assertThatThrownBy(lines.next()::message).hasMessageContaining("16MB");
     assertThat(lines.next().message()).asString(UTF_8).isEqualTo("last");
     assertThat(lines.next()).isNull();
+  }
+
+  @Test
+  void prettyPrintedJsonIsNamedAsSuch() throws IOException {
+    assertThatThrownBy(
+            new LineReader(new ByteArrayInputStream("[\r\n {".getBytes(UTF_8))).next()::message)
+        .hasMessageContaining("several lines");
   }
 }

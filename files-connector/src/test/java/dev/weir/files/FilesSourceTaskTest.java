@@ -95,6 +95,19 @@ class FilesSourceTaskTest {
   }
 
   @Test
+  void anotherDaysFileWithTheSameLastLineIsNewAndSoAreItsIdsAfterAReset() throws Exception {
+    append("a", "{'n':0}\n{'n':1}\n{'n':9}\n");
+    run("a");
+    Object firstId = records.get(1).headers().lastWithName("weir.id").value();
+    Files.delete(folder.resolve("a"));
+    append("a", "{'n':0}\n{'n':2}\n{'n':9}\n");
+    assertThat(run("a")).containsExactly(0, 2, 9);
+    offsets.clear();
+    run("a");
+    assertThat(records.get(1).headers().lastWithName("weir.id").value()).isNotEqualTo(firstId);
+  }
+
+  @Test
   void aStreamWaitsForTheEndOfALine() throws Exception {
     append("a", "{'n':1}\n{'n':2");
     assertThat(run("a", "mode", "stream")).containsExactly(1);

@@ -7,11 +7,13 @@ import dev.weir.it.support.Broker;
 import dev.weir.it.support.Built;
 import dev.weir.it.support.Command;
 import dev.weir.it.support.Eventually;
+import dev.weir.it.support.Http;
 import dev.weir.it.support.Plant;
 import dev.weir.it.support.Search;
 import dev.weir.it.support.Servers;
 import dev.weir.it.support.TestQueue;
 import dev.weir.local.Ports;
+import dev.weir.local.Server;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -152,6 +154,25 @@ class MainJobIT {
     pipeline = pipeline.replace("window: 1m", "window: 2m");
     assertThat(run("--bounded").exits(1).err())
         .contains("made with window \"60000ms\"", "renaming the stream");
+  }
+
+  @Test
+  void aSinkThatIsRefusedARowKeepsTheNextRunFromTakingMore() throws IOException {
+    useTheSharedKafka();
+    Http.send(
+            "PUT",
+            Servers.address(Server.ELASTICSEARCH) + "/" + name + "-2024.05.20",
+            "{\"mappings\":{\"properties\":{\"id\":{\"type\":\"long\"}}}}")
+        .ok();
+    readings.send(List.of(reading("a", "10:00")));
+    assertThat(run("--bounded").exits(1).err())
+        .contains("refuses the record", "failed to parse field [id]");
+    readings.send(List.of(reading("b", "10:01")));
+    run("--bounded").exits(1);
+    assertThat(readings.visible()).isEqualTo(1);
+    pipeline = pipeline.replace("[window_end]", "[id]");
+    run("--bounded").succeeds();
+    assertThat(Plant.found(name)).hasSize(2);
   }
 
   @ParameterizedTest

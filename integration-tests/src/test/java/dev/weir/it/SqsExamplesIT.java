@@ -64,7 +64,7 @@ class SqsExamplesIT {
     Command run = run("text-to-console", Map.of("QUEUE", queue.url()));
     assertThat(run.out())
         .isEqualTo("{\"artist\":\"Quiet Harbour\",\"album\":\"低潮\",\"release_year\":1993}\n");
-    assertThat(run.err()).contains("1 unreadable");
+    assertThat(run.err()).contains("1 unreadable", "\"soon\" is not an int");
     assertThat(queue.size()).isZero();
   }
 

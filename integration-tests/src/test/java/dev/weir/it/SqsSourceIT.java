@@ -15,6 +15,7 @@ import dev.weir.local.Server;
 import java.io.IOException;
 import java.net.URI;
 import java.time.Duration;
+import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -161,6 +162,40 @@ class SqsSourceIT {
     start("mode=drain", "read.id=again");
     Eventually.holds(() -> assertThat(queue.size()).isZero());
     assertThat(kafka.values(name)).hasSize(400);
+  }
+
+  @Test
+  void aLargeCopyKeepsUpWithHidingItsMessagesOnASlowLine() throws IOException {
+    queue.send(numbers(0, 3000));
+    try (FaultySqs slow = new FaultySqs().onlySlow()) {
+      start(
+          "url=" + slow.urlOf(queue),
+          "mode=drain",
+          "delete.message=false",
+          "visibility.timeout=3s",
+          "wait.time=5s");
+      Eventually.holds(
+          () ->
+              assertThat(
+                      Http.get(worker.url("/connectors/" + name + "/offsets"))
+                          .body()
+                          .findValues("finished"))
+                  .hasSize(1));
+      queue.send(numbers(3000, 3001));
+      Eventually.keepsHolding(
+          Duration.ofSeconds(1),
+          () -> assertThat(queue.visible()).as("no long poll outlives the read").isEqualTo(3001));
+    }
+    assertThat(kafka.values(name)).hasSize(3000);
+  }
+
+  @Test
+  void receivingStopsAtTheLimitInBytesWhileKafkaTakesNothing() {
+    queue.send(Collections.nCopies(200, "{\"s\":\"" + "x".repeat(10_000) + "\"}"));
+    start("max.in.flight.bytes=150KB", "receivers=1", "producer.override.linger.ms=4000");
+    Eventually.holds(() -> assertThat(queue.inFlight()).isEqualTo(20));
+    Eventually.keepsHolding(
+        Duration.ofSeconds(2), () -> assertThat(queue.inFlight()).isLessThanOrEqualTo(30));
   }
 
   @Test
@@ -312,7 +347,7 @@ class SqsSourceIT {
     assertThat(kafka.read(name))
         .map(
             record ->
-                record.value().replace(Broker.header(record, "sqs.sent").replace("Z", ""), "T")
+                record.value().replace(Broker.header(record, "sqs.sent.time").replace("Z", ""), "T")
                     + " "
                     + Broker.header(record, "sqs.attribute.priority"))
         .containsExactlyInAnyOrder(

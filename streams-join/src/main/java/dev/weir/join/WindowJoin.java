@@ -35,7 +35,12 @@ public final class WindowJoin implements AutoCloseable {
    */
   public WindowJoin(JoinConfig config, Optional<String> read) {
     createTopics(config);
-    inputs = new KafkaInputs(config.kafka(), config.plan().topics(), read);
+    inputs =
+        new KafkaInputs(
+            config.kafka(),
+            config.plan().topics(),
+            read,
+            read.isEmpty() && config.watermarkRules().waitsForSource());
     try {
       streams =
           new KafkaStreams(

@@ -81,7 +81,7 @@ public final class Folders {
     }
   }
 
-  static Path writeProperties(Path file, Map<String, String> settings) {
+  public static Path writeProperties(Path file, Map<String, String> settings) {
     Properties properties = new Properties();
     properties.putAll(settings);
     try (OutputStream out =

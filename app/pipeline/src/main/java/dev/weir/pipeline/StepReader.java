@@ -18,10 +18,13 @@ import dev.weir.rows.UnreadableException;
 import dev.weir.sqs.SqsSinkConfig;
 import dev.weir.sqs.SqsSourceConfig;
 import java.nio.file.Path;
+import java.time.ZoneId;
 import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.Function;
 import java.util.stream.Stream;
 import org.apache.kafka.connect.sink.SinkTask;
@@ -94,6 +97,7 @@ final class StepReader {
         .forEach(option -> block.find(option).ifPresent(given -> draft.take(option, given)));
     draft.set(JoinConfig.TOPIC, topic);
     draft.set(JoinConfig.PARTITIONS, Integer.toString(partitions));
+    Set<ZoneId> clocks = new LinkedHashSet<>();
     for (Side side : Side.BOTH) {
       Entry sideEntry = block.require(side.toString());
       Block sideBlock =
@@ -110,9 +114,17 @@ final class StepReader {
           draft.get(side.option("time")).stream()
               .flatMapToInt(name -> schema.find(name).stream())
               .anyMatch(i -> schema.column(i).type().is(ColumnType.Temporal.Kind.TIMESTAMP));
-      if (wallClock && draft.get(JoinConfig.WINDOW_ZONE).isEmpty()) {
-        input.zone().ifPresent(zone -> draft.set(JoinConfig.WINDOW_ZONE, zone));
+      if (wallClock) {
+        clocks.add(ZoneId.of(input.zone().orElse("UTC").strip()).normalized());
       }
+    }
+    if (clocks.size() > 1) {
+      throw entry.wrongKey(
+          "the sides' times are read off different clocks, "
+              + clocks
+              + "; declare both timestamp_tz, or give both sources one time_zone");
+    } else if (draft.get(JoinConfig.WINDOW_ZONE).isEmpty()) {
+      clocks.forEach(zone -> draft.set(JoinConfig.WINDOW_ZONE, zone.getId()));
     }
     RowType schema = draft.validated(JoinConfig::new).schema();
     return new Writer(

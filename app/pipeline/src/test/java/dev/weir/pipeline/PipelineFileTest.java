@@ -46,6 +46,7 @@ class PipelineFileTest {
             type: files
             path: data/*.jsonl
             schema: {id: string, z: string, at: timestamp}
+            time_zone: "Asia/Tokyo"
       """;
   private static final Map<String, String> ENVIRONMENT = Map.of("ES_URL", "http://127.0.0.1:1");
 
@@ -116,28 +117,29 @@ class PipelineFileTest {
       quoteCharacter = '~',
       textBlock =
           """
-          delete_message:|delete_mesage:|23:7: unknown key "delete_mesage" in source; did you mean "delete_message"?
-          connection_url:|url:|15:9: unknown key "url" in search; did you mean "connection_url"?
-          type: files|typ: files|28:7: unknown key "typ" in source; did you mean "type"?
-          streams:|stream:|4:1: unknown key "stream" in the pipeline; did you mean "streams"?
-          region: eu-west-1|regoin: x|3:9: unknown key "regoin" in source; did you mean "region"?
-          delete_message: true|format: json|18:5: delete_message: must be stated
-          delete_message: true|delete_message: maybe|23:23: delete_message: must be either true or false
-          access_key_id: id,|~~|18:5: access_key_id: must be set together with secret_access_key
-          window: 1m|window: 60|10:15: window: "60" is not a duration
-          window: 1m|max_future: 1d|6:5: join needs window
-          key: id, time|time|9:7: right needs key
-          x > 0|y > 0|8:61: where: there is no column y
-          stream: checks|stream: check|9:23: stream: there is no stream "check"; did you mean "checks"?
-          stream: checks|stream: joined|9:23: stream: joined would feed itself
-          time_zone: Asia/Tokyo|format: canal_json|8:23: stream: readings is a change stream
-          [window_end]|[window_ends]|16:24: ignore_fields: there is no column window_ends
-          use: aws|use: aw|20:12: use: there is no connection "aw"; did you mean "aws"?
-          name: plant|name: My Plant|1:7: name: "My Plant" is no name
+              delete_message:|delete_mesage:|23:7: unknown key "delete_mesage" in source; did you mean "delete_message"?
+              connection_url:|url:|15:9: unknown key "url" in search; did you mean "connection_url"?
+              type: files|typ: files|28:7: unknown key "typ" in source; did you mean "type"?
+              streams:|stream:|4:1: unknown key "stream" in the pipeline; did you mean "streams"?
+              region: eu-west-1|regoin: x|3:9: unknown key "regoin" in source; did you mean "region"?
+              delete_message: true|format: json|18:5: delete_message: must be stated
+              delete_message: true|delete_message: maybe|23:23: delete_message: must be either true or false
+              access_key_id: id,|~~|18:5: access_key_id: must be set together with secret_access_key
+              window: 1m|window: 60|10:15: window: "60" is not a duration
+              window: 1m|max_future: 1d|6:5: join needs window
+              key: id, time|time|9:7: right needs key
+              x > 0|y > 0|8:61: where: there is no column y
+              stream: checks|stream: check|9:23: stream: there is no stream "check"; did you mean "checks"?
+              stream: checks|stream: joined|9:23: stream: joined would feed itself
+              time_zone: Asia/Tokyo|format: canal_json|8:23: stream: readings is a change stream
+              [window_end]|[window_ends]|16:24: ignore_fields: there is no column window_ends
+              use: aws|use: aw|20:12: use: there is no connection "aw"; did you mean "aws"?
+              name: plant|name: My Plant|1:7: name: "My Plant" is no name
+              time_zone: Asia/Tokyo|time_zone: UTC|6:5: the sides' times are read off different clocks
           time_zone: Asia/Tokyo|url: x|24:7: url is given twice
-          ${env:ES_URL}|${ES_URL}|15:25: connection_url: ${ES_URL} is neither
-          ignore_fields: [window_end]|index: {id}|16:16: index: must be a value or a list of values; text that starts with { or [ needs quotes
-          window: 1m|window: [1m|11:13: invalid YAML
+              ${env:ES_URL}|${ES_URL}|15:25: connection_url: ${ES_URL} is neither
+              ignore_fields: [window_end]|index: {id}|16:16: index: must be a value or a list of values; text that starts with { or [ needs quotes
+              window: 1m|window: [1m|11:13: invalid YAML
           """)
   void aMistakeIsNamedAtItsLineAndColumn(String right, String wrong, String message)
       throws IOException {

@@ -81,6 +81,10 @@ public final class Run implements AutoCloseable {
           pipeline.streams().stream().flatMap(stream -> stream.sinks().stream()).toList()) {
         worker.startSink(sink);
       }
+      // A sink that failed on a row fails on it again, and must do so before more is taken.
+      for (Pipeline.DataStream stream : pipeline.streams()) {
+        awaitSinks(stream, IsolationLevel.READ_COMMITTED);
+      }
       for (Pipeline.DataStream stream : sourceStreams()) {
         worker.startSource(stream.writer(), read);
       }
@@ -115,13 +119,12 @@ public final class Run implements AutoCloseable {
     joins.values().forEach(WindowJoin::finish);
     for (Pipeline.DataStream stream : pipeline.streams()) {
       until(() -> progress.of(stream.topic()).finished(read));
-      List<Long> ends = topics.ends(stream.topic(), IsolationLevel.READ_UNCOMMITTED);
-      for (Pipeline.Step sink : stream.sinks()) {
-        until(() -> hasCommitted(sink, stream.topic(), ends));
-      }
+      awaitSinks(stream, IsolationLevel.READ_UNCOMMITTED);
     }
     tally.lines().forEach(say);
-    List<String> faults = tally.faults();
+    tally.setAside(false).forEach(say);
+    // Nobody has asked a join to skip rows, so there it is a fault.
+    List<String> faults = tally.setAside(true);
     if (!faults.isEmpty()) {
       throw new RunException(String.join("\n", faults));
     }
@@ -178,6 +181,14 @@ public final class Run implements AutoCloseable {
                 new WindowJoin(
                     new JoinConfig(options), bounded ? Optional.of(read) : Optional.empty())));
       }
+    }
+  }
+
+  private void awaitSinks(Pipeline.DataStream stream, IsolationLevel isolation)
+      throws InterruptedException {
+    List<Long> ends = topics.ends(stream.topic(), isolation);
+    for (Pipeline.Step sink : stream.sinks()) {
+      until(() -> hasCommitted(sink, stream.topic(), ends));
     }
   }
 

@@ -1,5 +1,6 @@
 package dev.weir.runner;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
 import dev.weir.pipeline.Pipeline;
@@ -14,12 +15,16 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Optional;
+import java.util.stream.Stream;
 import org.apache.kafka.common.IsolationLevel;
 import org.apache.kafka.common.TopicPartition;
 
 /** What a run has done, from its streams' side topics. */
 final class Tally {
   static final String NOTHING = "nothing new";
+
+  private static final int REASONS_SHOWN = 5;
 
   private final Pipeline pipeline;
   private final ProgressFeed progress;
@@ -29,7 +34,7 @@ final class Tally {
   private final boolean bounded;
   private final Map<String, Long> earlierDeadLetters = new HashMap<>();
 
-  /** Notes where the joins' dead letters stand, so it must be made before they start. */
+  /** Notes where the dead letters stand, so it must be made before any step starts. */
   Tally(
       Pipeline pipeline,
       ProgressFeed progress,
@@ -44,9 +49,7 @@ final class Tally {
     this.reader = reader;
     this.read = read;
     for (Pipeline.DataStream stream : pipeline.streams()) {
-      if (stream.writer().type() == StepType.JOIN) {
-        earlierDeadLetters.put(stream.name(), end(stream, IsolationLevel.READ_UNCOMMITTED));
-      }
+      earlierDeadLetters.put(stream.name(), end(stream, IsolationLevel.READ_UNCOMMITTED));
     }
   }
 
@@ -68,25 +71,24 @@ final class Tally {
     return lines;
   }
 
-  /** Says which joins have set rows aside. Nobody asked for that, so it is a fault. */
-  List<String> faults() {
-    List<String> faults = new ArrayList<>();
+  /** The first few things that each join, or else each source, has set aside in this run. */
+  List<String> setAside(boolean byJoins) {
+    List<String> lines = new ArrayList<>();
     for (Pipeline.DataStream stream : pipeline.streams()) {
-      Long from = earlierDeadLetters.get(stream.name());
       TopicPartition letters = new TopicPartition(SideTopics.deadLetters(stream.topic()), 0);
-      if (from != null) {
-        reader
-            .first(letters, from, end(stream, IsolationLevel.READ_COMMITTED))
-            .map(record -> DeadLetter.of(record.headers()))
-            .ifPresent(
-                first ->
-                    faults.add(
-                        "%s: rows that could not be joined are kept in %s; the first is %s (%s)"
-                            .formatted(
-                                stream.topic(), letters.topic(), first.id(), first.reason())));
-      }
+      long end = end(stream, IsolationLevel.READ_COMMITTED);
+      Stream.iterate(
+              reader.first(letters, requireNonNull(earlierDeadLetters.get(stream.name())), end),
+              Optional::isPresent,
+              last -> reader.first(letters, last.orElseThrow().offset() + 1, end))
+          .limit((stream.writer().type() == StepType.JOIN) == byJoins ? REASONS_SHOWN : 0)
+          .map(record -> DeadLetter.of(record.orElseThrow().headers()))
+          .forEach(
+              letter ->
+                  lines.add(
+                      letter.id() + " is kept in " + letters.topic() + ": " + letter.reason()));
     }
-    return faults;
+    return lines;
   }
 
   private long end(Pipeline.DataStream stream, IsolationLevel isolation) {

@@ -39,9 +39,6 @@ public final class Operations {
     try {
       String code = ConnectJson.header(record, RowHeaders.OP);
       boolean tombstone = record.value() == null;
-      if (tombstone && record.key() == null) {
-        throw new UnreadableException("it has neither a value nor a key");
-      }
       Noted values = new Noted(noted.size());
       byte[] document = document(record, values);
       boolean deletes = tombstone || (code != null && Op.ofCode(code).retracts());

@@ -1,12 +1,8 @@
 package dev.weir.files.scan;
 
-import dev.weir.converters.LineReader;
-import java.io.IOException;
-import java.nio.channels.Channels;
-import java.nio.channels.FileChannel;
 import java.util.Map;
+import java.util.function.Function;
 import java.util.function.ToLongFunction;
-import java.util.zip.CRC32C;
 import org.apache.kafka.connect.errors.ConnectException;
 import org.jspecify.annotations.Nullable;
 
@@ -16,13 +12,18 @@ import org.jspecify.annotations.Nullable;
  * @param generation rises each time that another file turns up under the same name
  * @param position the bytes read
  * @param line the lines read
- * @param tailLength the length of the end of the last line, whose checksum is {@code tailCrc}
+ * @param head the first 64 KB or so that were read; with {@code tail} it tells this file from
+ *     another
+ * @param tail the end of the last line
  */
-record FileOffset(long generation, long position, long line, int tailLength, long tailCrc) {
+record FileOffset(long generation, long position, long line, Sample head, Sample tail) {
   static final int VERSION = 1;
-  static final FileOffset START = new FileOffset(0, 0, 0, 0, 0);
+  static final FileOffset START = new FileOffset(0, 0, 0, Sample.EMPTY, Sample.EMPTY);
 
-  private static final int MAX_TAIL = 1024;
+  /** The checksum of some of the file's bytes. */
+  record Sample(int length, long crc) {
+    static final Sample EMPTY = new Sample(0, 0);
+  }
 
   static FileOffset of(@Nullable Map<String, Object> stored) {
     if (stored == null) {
@@ -30,6 +31,10 @@ record FileOffset(long generation, long position, long line, int tailLength, lon
     }
     ToLongFunction<String> number =
         name -> stored.get(name) instanceof Number value ? value.longValue() : 0;
+    Function<String, Sample> sample =
+        name ->
+            new Sample(
+                (int) number.applyAsLong(name + "_length"), number.applyAsLong(name + "_crc"));
     if (number.applyAsLong("version") != VERSION) {
       throw new ConnectException(
           "a file's offset has format "
@@ -40,8 +45,8 @@ record FileOffset(long generation, long position, long line, int tailLength, lon
         number.applyAsLong("generation"),
         number.applyAsLong("position"),
         number.applyAsLong("line"),
-        (int) number.applyAsLong("tail_length"),
-        number.applyAsLong("tail_crc"));
+        sample.apply("head"),
+        sample.apply("tail"));
   }
 
   Map<String, Object> toMap() {
@@ -54,32 +59,18 @@ record FileOffset(long generation, long position, long line, int tailLength, lon
         position,
         "line",
         line,
+        "head_length",
+        head.length(),
+        "head_crc",
+        head.crc(),
         "tail_length",
-        tailLength,
+        tail.length(),
         "tail_crc",
-        tailCrc);
+        tail.crc());
   }
 
-  FileOffset after(LineReader.Line next) {
-    int ending = next.terminated() ? 1 : 0;
-    // A line that was too long to keep has only its line feed to show.
-    int kept =
-        next.bytes().length + ending == next.length() ? Math.min(next.bytes().length, MAX_TAIL) : 0;
-    CRC32C crc = new CRC32C();
-    crc.update(next.bytes(), next.bytes().length - kept, kept);
-    crc.update(new byte[] {'\n'}, 0, ending);
-    return new FileOffset(
-        generation, position + next.length(), line + 1, kept + ending, crc.getValue());
-  }
-
-  /** This offset if the file is still the one that was read, and else the start of the new one. */
-  FileOffset within(FileChannel file) throws IOException {
-    byte[] tail =
-        Channels.newInputStream(file.position(position - tailLength)).readNBytes(tailLength);
-    CRC32C crc = new CRC32C();
-    crc.update(tail);
-    return tail.length == tailLength && crc.getValue() == tailCrc
-        ? this
-        : new FileOffset(generation + 1, 0, 0, 0, 0);
+  /** The start of the file that has replaced this one. */
+  FileOffset replaced() {
+    return new FileOffset(generation + 1, 0, 0, Sample.EMPTY, Sample.EMPTY);
   }
 }

@@ -13,7 +13,6 @@ import java.util.List;
 import java.util.concurrent.CompletionException;
 import org.apache.kafka.connect.data.SchemaAndValue;
 import org.apache.kafka.connect.errors.ConnectException;
-import org.apache.kafka.connect.header.ConnectHeaders;
 import org.apache.kafka.connect.source.SourceRecord;
 
 /** Turns lines into records. Only a line's last record moves the offset past it. */
@@ -63,7 +62,7 @@ public final class LineRecords {
         file.offset(),
         source.bookmarkTopic(),
         NOTHING,
-        new ConnectHeaders(),
+        SourceOptions.bookmarkHeaders(),
         written -> pass.done());
   }
 

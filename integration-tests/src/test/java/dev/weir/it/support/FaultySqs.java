@@ -16,6 +16,7 @@ import java.net.URI;
 import java.net.http.HttpClient;
 import java.net.http.HttpRequest;
 import java.net.http.HttpResponse;
+import java.time.Duration;
 import java.util.Iterator;
 import java.util.Random;
 import java.util.Set;
@@ -50,6 +51,7 @@ public final class FaultySqs implements AutoCloseable {
   private final AtomicInteger failedEntries = new AtomicInteger();
   private final Set<String> signers = ConcurrentHashMap.newKeySet();
   private volatile boolean refusesSends;
+  private volatile boolean onlySlow;
 
   public FaultySqs() throws IOException {
     server = HttpServer.create(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0), 100);
@@ -75,6 +77,12 @@ public final class FaultySqs implements AutoCloseable {
     return signers;
   }
 
+  /** Fails nothing, but answers as slowly as SQS does from another zone. */
+  public FaultySqs onlySlow() {
+    onlySlow = true;
+    return this;
+  }
+
   public void refuseSends(boolean refuse) {
     refusesSends = refuse;
   }
@@ -94,6 +102,12 @@ public final class FaultySqs implements AutoCloseable {
     }
     signers.add(
         exchange.getRequestHeaders().getFirst("Authorization").replaceAll(".*Credential=|/.*", ""));
+    if (onlySlow) {
+      java.util.concurrent.locks.LockSupport.parkNanos(Duration.ofMillis(20).toNanos());
+      HttpResponse<String> real = forward(action, (ObjectNode) Http.parse(body));
+      answer(exchange, real.statusCode(), real.body());
+      return;
+    }
     boolean batch = action.endsWith("Batch");
     if ((batch && random.nextInt(20) == 0)
         || (refusesSends && action.endsWith("SendMessageBatch"))) {

@@ -36,7 +36,10 @@ public abstract class PendingWritesTask extends SinkTask {
   @Override
   public final void put(Collection<SinkRecord> records) {
     PendingWrites pending = requireNonNull(writes);
-    records.forEach(pending::add);
+    // A record with neither key nor value, such as a source's bookmark, has nothing to write.
+    records.stream()
+        .filter(record -> record.key() != null || record.value() != null)
+        .forEach(pending::add);
     pending.pump(WAIT_FOR_ROOM);
     pending
         .fault()

@@ -1,10 +1,12 @@
 package dev.weir.reports;
 
+import static java.util.Objects.requireNonNull;
+
+import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
-import java.util.Objects;
 import java.util.Optional;
 import java.util.TreeMap;
 import java.util.function.LongBinaryOperator;
@@ -31,8 +33,12 @@ public final class StreamProgress {
 
   /** The promise that all tasks make together, if each of them makes one. */
   public synchronized Optional<ProgressReport.Source> caughtUp() {
+    boolean allFinished = all().allMatch(StreamProgress::isFinished);
     List<ProgressReport.Source> promises =
-        all().map(ProgressReport::source).filter(Objects::nonNull).toList();
+        all()
+            .filter(report -> report.source() != null)
+            .map(report -> allFinished ? requireNonNull(report.source()) : lasting(report))
+            .toList();
     if (!writers.values().stream().allMatch(StreamProgress::complete)
         || promises.size() < all().count()) {
       return Optional.empty();
@@ -53,10 +59,7 @@ public final class StreamProgress {
             tasks ->
                 complete(tasks)
                     && tasks.values().stream()
-                        .allMatch(
-                            report ->
-                                report.state() == ProgressReport.State.FINISHED
-                                    && report.read().equals(read)));
+                        .allMatch(report -> isFinished(report) && report.read().equals(read)));
   }
 
   /** The counts of this read, summed over the tasks. */
@@ -67,6 +70,33 @@ public final class StreamProgress {
         .forEach(
             report -> report.counts().forEach((name, count) -> sums.merge(name, count, Long::sum)));
     return sums;
+  }
+
+  /** What holds the stream back by its silence since {@code time}, in words. */
+  public synchronized Optional<String> silence(long time) {
+    if (writers.isEmpty()) {
+      return Optional.of("no source has reported on it");
+    }
+    return all()
+        .filter(report -> report.time() < time && !isFinished(report))
+        .map(
+            report -> "task " + report.task() + " of " + report.writer() + " has stopped reporting")
+        .findFirst();
+  }
+
+  private static boolean isFinished(ProgressReport report) {
+    return report.state() == ProgressReport.State.FINISHED;
+  }
+
+  /** A read that has finished holds nothing back, even once its connector is deleted. */
+  private static ProgressReport.Source lasting(ProgressReport report) {
+    ProgressReport.Source promise = requireNonNull(report.source());
+    return isFinished(report)
+        ? new ProgressReport.Source(
+            Long.MAX_VALUE,
+            Collections.nCopies(promise.covered().size(), Long.MAX_VALUE),
+            promise.offsets())
+        : promise;
   }
 
   private Stream<ProgressReport> all() {

@@ -56,4 +56,24 @@ class StreamProgressTest {
     assertThatThrownBy(() -> ProgressReport.parse("{\"version\":2}".getBytes(UTF_8)))
         .hasMessageContaining("format 2");
   }
+
+  @Test
+  void aFinishedBackfillHoldsNothingBackAndASilentWriterIsNamed() {
+    progress.add(
+        new ProgressReport(
+            1,
+            "backfill",
+            0,
+            1,
+            "",
+            0,
+            State.FINISHED,
+            Map.of(),
+            new Source(10, List.of(5L), List.of(5L)),
+            null));
+    assertThat(progress.silence(1)).isEmpty();
+    report(0, 1, "", State.CAUGHT_UP, new Source(90, List.of(8L), List.of(9L)));
+    assertThat(progress.caughtUp()).contains(new Source(90, List.of(8L), List.of(9L)));
+    assertThat(progress.silence(1)).contains("task 0 of w has stopped reporting");
+  }
 }

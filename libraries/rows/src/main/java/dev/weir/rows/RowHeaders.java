@@ -14,6 +14,9 @@ public final class RowHeaders {
   /** The row's column list, where events carry their own types and the stream declares none. */
   public static final String SCHEMA = "weir.schema";
 
+  /** Marks a record that has no key or value, and only carries a source's offset. */
+  public static final String BOOKMARK = "weir.bookmark";
+
   private RowHeaders() {}
 
   /** What stands in for the {@link #ID} of a record that has none. */

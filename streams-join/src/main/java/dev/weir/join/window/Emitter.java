@@ -126,7 +126,7 @@ final class Emitter {
     counts.put("duplicates", duplicates);
     counts.put("late", late);
     counts.put(
-        "unreadable", uncomputable + first.stream().mapToLong(Pack.Progress::setAside).sum());
+        "unjoinable", uncomputable + first.stream().mapToLong(Pack.Progress::setAside).sum());
     counts.put("matched", matched);
     counts.put("unmatched", unmatched);
     ProgressReport.Join join =

@@ -8,10 +8,12 @@ import dev.weir.options.Validators;
 import dev.weir.reports.KafkaAccess;
 import dev.weir.reports.SideTopics;
 import dev.weir.reports.TaskId;
+import dev.weir.rows.RowHeaders;
 import java.util.Optional;
 import org.apache.kafka.common.config.ConfigDef;
 import org.apache.kafka.common.config.ConfigDef.Importance;
 import org.apache.kafka.common.config.ConfigDef.Type;
+import org.apache.kafka.connect.header.ConnectHeaders;
 
 /** The options that all sources share. */
 public record SourceOptions(
@@ -100,5 +102,12 @@ public record SourceOptions(
    */
   public String bookmarkTopic() {
     return SideTopics.progress(topic);
+  }
+
+  /** A transform may route a bookmark elsewhere, so it is marked for predicates and sinks. */
+  public static ConnectHeaders bookmarkHeaders() {
+    ConnectHeaders headers = new ConnectHeaders();
+    headers.addBoolean(RowHeaders.BOOKMARK, true);
+    return headers;
   }
 }

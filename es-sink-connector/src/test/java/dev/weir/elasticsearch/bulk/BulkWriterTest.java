@@ -1,0 +1,123 @@
+package dev.weir.elasticsearch.bulk;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.sun.net.httpserver.HttpExchange;
+import com.sun.net.httpserver.HttpServer;
+import dev.weir.options.Settings;
+import java.io.IOException;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.Random;
+import java.util.Set;
+import java.util.StringJoiner;
+import java.util.concurrent.ConcurrentHashMap;
+import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.config.ConfigDef;
+import org.apache.kafka.connect.sink.SinkRecord;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+
+/** The writer against a fake that injects what a real cluster cannot be made to answer at will. */
+class BulkWriterTest {
+  private static final TopicPartition PARTITION = new TopicPartition("t", 0);
+
+  private final Random random = new Random(1);
+  private final Map<String, String> stored = new ConcurrentHashMap<>();
+  private final Set<String> faults = ConcurrentHashMap.newKeySet();
+  private HttpServer server;
+  private BulkWriter writer;
+
+  @BeforeEach
+  void start() throws IOException {
+    server = HttpServer.create(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0), 0);
+    server.createContext("/_bulk", this::bulk);
+    server.start();
+    Settings settings =
+        new Settings(
+            Connection.define(new ConfigDef()),
+            Map.of("connection.url", "http://127.0.0.1:" + server.getAddress().getPort()));
+    writer =
+        new BulkWriter(
+            new Connection(settings),
+            new BulkLimits(100, 1 << 20, 0, 2),
+            record ->
+                new Operation(
+                    PARTITION,
+                    record.kafkaOffset(),
+                    "i",
+                    (String) record.key(),
+                    ((String) record.value()).getBytes(UTF_8)));
+  }
+
+  @AfterEach
+  void stop() {
+    writer.close();
+    server.stop(0);
+  }
+
+  private void bulk(HttpExchange exchange) throws IOException {
+    List<String> lines =
+        new String(exchange.getRequestBody().readAllBytes(), UTF_8).lines().toList();
+    if (lines.size() > 40 || faults.add("503")) {
+      faults.add(lines.size() > 40 ? "413" : "503");
+      exchange.sendResponseHeaders(lines.size() > 40 ? 413 : 503, -1);
+      exchange.close();
+      return;
+    }
+    StringJoiner items = new StringJoiner(",", "{\"items\":[", "]}");
+    for (int i = 0; i < lines.size(); i += 2) {
+      int status = lines.get(i + 1).equals("bad") ? 400 : random.nextInt(30) == 0 ? 429 : 201;
+      faults.add(Integer.toString(status));
+      if (status == 201) {
+        stored.put(lines.get(i).replaceAll(".*\"_id\":\"|\".*", ""), lines.get(i + 1));
+      }
+      items.add(
+          "{\"index\":{\"status\":"
+              + status
+              + (status == 201 ? "" : ",\"error\":{\"type\":\"kind\",\"reason\":\"why\"}")
+              + "}}");
+    }
+    exchange.sendResponseHeaders(200, 0);
+    exchange.getResponseBody().write(items.toString().getBytes(UTF_8));
+    exchange.close();
+  }
+
+  private void add(long offset, String id, String document) {
+    writer.add(new SinkRecord("t", 0, null, id, null, document, offset));
+  }
+
+  @Test
+  void everyDocumentEndsAsItsLastWriteThroughOverloadAndRequestsThatAreTooLarge() {
+    for (int offset = 0; offset < 300; offset++) {
+      add(offset, "d" + offset % 100, "v" + offset);
+      if (offset % 70 == 69) {
+        writer.pump(Duration.ZERO);
+      }
+    }
+    writer.flush(Duration.ofMinutes(1));
+    assertThat(faults).contains("413", "429", "503");
+    assertThat(stored)
+        .hasSize(100)
+        .allSatisfy(
+            (id, document) ->
+                assertThat(document).isEqualTo("v" + (200 + Integer.parseInt(id.substring(1)))));
+    assertThat(writer.firstUnfinished()).isEmpty();
+  }
+
+  @Test
+  void aRefusedDocumentStopsTheWriterAndIsNotCommittedPast() {
+    add(4, "a", "bad");
+    add(5, "b", "fine");
+    writer.flush(Duration.ofMinutes(1));
+    assertThat(writer.fault().orElseThrow())
+        .hasMessageContaining("offset 4 of t-0")
+        .hasMessageContaining("kind: why");
+    assertThat(writer.firstUnfinished()).containsEntry(PARTITION, 4L);
+  }
+}
