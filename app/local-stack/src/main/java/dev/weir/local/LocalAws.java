@@ -28,7 +28,7 @@ final class LocalAws {
     List<String> command =
         ChildProcess.java(
             classPath,
-            "-Xmx2g",
+            "-Xmx4g",
             "-XX:+UseParallelGC",
             "-Drest-sqs.bind-hostname=" + Ports.LOOPBACK,
             "-Drest-sqs.bind-port=" + port,

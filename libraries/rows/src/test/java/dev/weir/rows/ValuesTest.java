@@ -46,47 +46,50 @@ class ValuesTest {
       quoteCharacter = '~',
       textBlock =
           """
-          int|2.0|2
-          int|" +42 "|42
-          int|1e3|1000
-          int|" "|null
-          tinyint|-128|-128
-          bigint|-9223372036854775808|-9223372036854775808
-          float|0.1|0.1
-          double|2e23|2.0E23
-          double|"NaN"|"NaN"
-          decimal(5,2)|1.500|1.50
-          decimal(2,2)|0e999999999|0.00
-          boolean|"TRUE"|true
-          boolean|0|false
-          string|1.10|"1.10"
-          string|" "|" "
-          string|"😀"|"😀"
-          string|{"a": [1.0, null]}|"{\\"a\\":[1.0,null]}"
-          bytes|"AQI="|"AQI="
-          date|"2024.05.20"|"2024-05-20"
-          date|20240520|"2024-05-20"
-          date|"1500-01-01"|"1500-01-01"
-          date|"2024-05-20 00:00:00"|"2024-05-20"
-          date|"0000-00-00"|null
-          time|"9:05"|"09:05:00"
-          time(3)|"1:02:03.4567 pm"|"13:02:03.456"
-          time(9)|"23:59:59.000000001"|"23:59:59.000000001"
-          timestamp|"20240520100000"|"2024-05-20T10:00:00"
-          timestamp|"2024/5/20 10:00"|"2024-05-20T10:00:00"
-          timestamp|"2024年05月20日 10时00分00秒"|"2024-05-20T10:00:00"
+              int|2.0|2
+              int|" +42 "|42
+              int|1e3|1000
+              int|" "|null
+              tinyint|-128|-128
+              bigint|-9223372036854775808|-9223372036854775808
+              float|0.1|0.1
+              double|2e23|2.0E23
+              double|"NaN"|"NaN"
+              decimal(5,2)|1.500|1.50
+              decimal(2,2)|0e999999999|0.00
+              boolean|"TRUE"|true
+              boolean|0|false
+              string|1.10|"1.10"
+              string|" "|" "
+              string|"😀"|"😀"
+              string|{"a": [1.0, null]}|"{\\"a\\":[1.0,null]}"
+              bytes|"AQI="|"AQI="
+              date|"2024.05.20"|"2024-05-20"
+              date|20240520|"2024-05-20"
+              date|"1500-01-01"|"1500-01-01"
+              date|"2024-05-20 00:00:00"|"2024-05-20"
+              date|"0000-00-00"|null
+              time|"9:05"|"09:05:00"
+              time(3)|"1:02:03.4567 pm"|"13:02:03.456"
+              time(9)|"23:59:59.000000001"|"23:59:59.000000001"
+              timestamp|"20240520100000"|"2024-05-20T10:00:00"
+              timestamp|"2024/5/20 10:00"|"2024-05-20T10:00:00"
+              timestamp|"2024年05月20日 10时00分00秒"|"2024-05-20T10:00:00"
+              timestamp|"2024-05-20 10:00:00.1Z"|"2024-05-20T10:00:00.100"
+          timestamp|"2024-05-20T10:00:00.1234567891"|"2024-05-20T10:00:00.123456"
+          timestamp|"0000-00-00 00:00:00"|null
           timestamp|"2024-05-20"|"2024-05-20T00:00:00"
-          timestamp|"2024-05-20 12:00:00 +0200"|"2024-05-20T10:00:00"
-          timestamp|"1716199200000"|"2024-05-20T10:00:00"
-          timestamp|1716199200.25|"2024-05-20T10:00:00.250"
-          timestamp|1716199200123456789|"2024-05-20T10:00:00.123456"
-          timestamp|0|"1970-01-01T00:00:00"
-          timestamp(1)|"1969-12-31T23:59:59.99"|"1969-12-31T23:59:59.900"
-          timestamp(9)|"1969-12-31T23:59:59.999999999"|"1969-12-31T23:59:59.999999999"
-          timestamp_tz|"2024-05-20T12:00+02"|"2024-05-20T10:00:00Z"
-          array<int>|"[1, null]"|[1,null]
-          map<date,double>|{"2024/5/20":1}|{"2024-05-20":1.0}
-          row<a int, b array<time>>|{"B":["1:00"],"c":1}|{"a":null,"b":["01:00:00"]}
+              timestamp|"2024-05-20 12:00:00 +0200"|"2024-05-20T10:00:00"
+              timestamp|"1716199200000"|"2024-05-20T10:00:00"
+              timestamp|1716199200.25|"2024-05-20T10:00:00.250"
+              timestamp|1716199200123456789|"2024-05-20T10:00:00.123456"
+              timestamp|0|"1970-01-01T00:00:00"
+              timestamp(1)|"1969-12-31T23:59:59.99"|"1969-12-31T23:59:59.900"
+              timestamp(9)|"1969-12-31T23:59:59.999999999"|"1969-12-31T23:59:59.999999999"
+              timestamp_tz|"2024-05-20T12:00+02"|"2024-05-20T10:00:00Z"
+              array<int>|"[1, null]"|[1,null]
+              map<date,double>|{"2024/5/20":1}|{"2024-05-20":1.0}
+              row<a int, b array<time>>|{"B":["1:00"],"c":1}|{"a":null,"b":["01:00:00"]}
           """)
   void readsExactly(String type, String json, String expected) {
     assertThat(value(type, json, ReadRules.DEFAULT)).isEqualTo(expected);
@@ -98,28 +101,31 @@ class ValuesTest {
       quoteCharacter = '~',
       textBlock =
           """
-          int|1.9|field "v": "1.9" is not an int; declare it decimal or double
-          int|1e999999999|out of range
-          int|1e-999999999|declare it decimal
-          int|true|"true" is not an int
-          bigint|9223372036854775808|out of range
-          float|1e39|out of range
-          double|"1,5"|decimal point
-          double|"1d"|is not a double
-          decimal(5,2)|1.234|more fraction digits
-          decimal(5,2)|1e999999999|too large
-          boolean|"yes"|true, false, 1 or 0
-          bytes|"!"|base64
-          date|"2024-02-30"|FEBRUARY 30
-          date|"2024-05-20T10:00"|declare it timestamp
-          time|"24:00:00"|outside a day
-          timestamp|"05/06/2024 10:00"|timestamp.format
+              int|1.9|field "v": "1.9" is not an int; declare it decimal or double
+              int|1e999999999|out of range
+              int|1e-999999999|declare it decimal
+              int|true|"true" is not an int
+              bigint|9223372036854775808|out of range
+              float|1e39|out of range
+              double|"1,5"|decimal point
+              double|"1d"|is not a double
+              decimal(5,2)|1.234|more fraction digits
+              decimal(5,2)|1e999999999|too large
+              boolean|"yes"|true, false, 1 or 0
+              bytes|"!"|base64
+              date|"2024-02-30"|FEBRUARY 30
+              date|"2024-05-20T10:00"|declare it timestamp
+              time|"24:00:00"|outside a day
+              timestamp|"05/06/2024 10:00"|timestamp.format
+              timestamp|"2024-02-30T10:00:00"|FEBRUARY 30
+          timestamp|"2024-02-03T1x:00:00"|is not a timestamp
+          timestamp|"2024-02-03T10:00:00."|is not a timestamp
           timestamp|12345|epoch.unit
-          timestamp|1e-999999999|epoch.unit
-          timestamp(9)|"2300-01-01"|declare 6 digits
-          array<row<a int>>|[{"a":1},{"a":"x"}]|field "v[1].a": "x" is not an int
-          array<int>|{}|is not an array<int>
-          map<int,int>|{"1":1,"01":2}|given twice
+              timestamp|1e-999999999|epoch.unit
+              timestamp(9)|"2300-01-01"|declare 6 digits
+              array<row<a int>>|[{"a":1},{"a":"x"}]|field "v[1].a": "x" is not an int
+              array<int>|{}|is not an array<int>
+              map<int,int>|{"1":1,"01":2}|given twice
           """)
   void refusesToGuess(String type, String json, String message) {
     assertThatThrownBy(() -> value(type, json, ReadRules.DEFAULT))

@@ -44,6 +44,12 @@ public final class QueueReader {
   private volatile QueueClient.Depth depth;
   private volatile boolean receiving = true;
   private volatile boolean stopping;
+
+  /**
+   * Receiving waits for the first count, which then shows plainly what an earlier task has left.
+   */
+  private volatile boolean counted;
+
   private volatile boolean busy;
   private volatile boolean finished;
   private long depthTime;
@@ -147,7 +153,7 @@ public final class QueueReader {
             || outbox.unattended()) {
           catchUp.interrupted(System.currentTimeMillis());
           Background.pause(IDLE_WAIT);
-        } else if (first || busy) {
+        } else if (counted && (first || busy)) {
           receive();
         } else {
           Background.pause(IDLE_WAIT);
@@ -221,7 +227,7 @@ public final class QueueReader {
     if (!receiving) {
       finish();
     } else if (now - depthTime
-            > (end.isNear(held) || catchUp.mayHaveStranded(now) ? 500 : DEPTH_INTERVAL)
+            > (!counted || end.isNear(held) || catchUp.mayHaveStranded(now) ? 500 : DEPTH_INTERVAL)
         && count(now, held)) {
       if (end.isOutOfReach(depth)) {
         outbox.fail(
@@ -235,6 +241,7 @@ public final class QueueReader {
             "%s has %d messages in flight elsewhere; waiting for them"
                 .formatted(queue.url(), depth.inFlight() - held.kept()));
       }
+      counted = !outbox.failed();
     }
   }
 

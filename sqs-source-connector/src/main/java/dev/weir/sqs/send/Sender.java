@@ -86,11 +86,14 @@ public final class Sender implements PendingWrites {
           batches.stream()
               .map(batch -> CompletableFuture.supplyAsync(() -> call(batch), callers))
               .toList();
-      long before = retried.get();
+      long sentBefore = sent.get();
+      long retriedBefore = retried.get();
       IntStream.range(0, batches.size()).forEach(i -> settle(batches.get(i), calls.get(i)));
-      if (retried.get() == before) {
+      // The waits grow only while nothing at all gets through.
+      if (sent.get() > sentBefore) {
         backoff.success();
-      } else {
+      }
+      if (retried.get() > retriedBefore) {
         backoff.setback();
       }
       noteFigures();

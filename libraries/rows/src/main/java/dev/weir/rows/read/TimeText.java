@@ -71,6 +71,10 @@ final class TimeText {
     if (custom != null) {
       return custom;
     }
+    Reading usual = IsoText.read(text);
+    if (usual != null) {
+      return usual;
+    }
     Matcher parts = TIMESTAMP.matcher(text);
     if (!parts.matches()
         && !parts.reset(COMPACT.matcher(text).replaceFirst("$1T$2:$3:$4")).matches()) {
