@@ -33,6 +33,7 @@
     <module>app/cli</module>
     <module>app/distribution</module>
     <module>integration-tests</module>
+    <module>benchmarks</module>
   </modules>
 
   <properties>
