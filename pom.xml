@@ -27,6 +27,7 @@
     <module>transforms</module>
     <module>sqs-source-connector</module>
     <module>files-connector</module>
+    <module>mysql-source-connector</module>
     <module>streams-join</module>
     <module>es-sink-connector</module>
     <module>app/pipeline</module>
@@ -50,6 +51,7 @@
     <kafka.version>4.4.0</kafka.version>
     <aws.version>2.59.7</aws.version>
     <elasticsearch.version>8.19.25</elasticsearch.version>
+    <debezium.version>3.7.1.Final</debezium.version>
     <mima.version>2.4.48</mima.version>
   </properties>
 
@@ -98,6 +100,11 @@
       <dependency>
         <groupId>dev.weir</groupId>
         <artifactId>weir-files-connector</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.weir</groupId>
+        <artifactId>weir-mysql-source-connector</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>
@@ -268,7 +275,7 @@
       <dependency>
         <groupId>io.debezium</groupId>
         <artifactId>debezium-connector-common</artifactId>
-        <version>3.7.1.Final</version>
+        <version>${debezium.version}</version>
         <!-- Only its envelope and time classes are used, and they need nothing more. -->
         <exclusions>
           <exclusion>

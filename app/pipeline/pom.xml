@@ -27,6 +27,10 @@
     </dependency>
     <dependency>
       <groupId>dev.weir</groupId>
+      <artifactId>weir-mysql-source-connector</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>dev.weir</groupId>
       <artifactId>weir-streams-join</artifactId>
     </dependency>
     <dependency>

@@ -39,6 +39,10 @@
       <outputDirectory>plugins</outputDirectory>
     </fileSet>
     <fileSet>
+      <directory>${root}/mysql-source-connector/target/unpacked</directory>
+      <outputDirectory>plugins</outputDirectory>
+    </fileSet>
+    <fileSet>
       <directory>${root}/streams-join/target/unpacked</directory>
       <outputDirectory>plugins</outputDirectory>
     </fileSet>
@@ -58,6 +62,7 @@
         <exclude>dev.weir:weir-transforms</exclude>
         <exclude>dev.weir:weir-sqs-source-connector</exclude>
         <exclude>dev.weir:weir-files-connector</exclude>
+        <exclude>dev.weir:weir-mysql-source-connector</exclude>
         <exclude>dev.weir:weir-streams-join</exclude>
         <exclude>dev.weir:weir-es-sink-connector</exclude>
       </excludes>

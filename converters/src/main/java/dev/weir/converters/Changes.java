@@ -54,9 +54,7 @@ final class Changes {
     Row now = row(plan, after).as(Op.UPDATE_AFTER, table.qualified());
     if (!upsert) {
       Row was = row(plan, present(before)).as(Op.UPDATE_BEFORE, table.qualified());
-      return counterparts
-          ? List.of(paired(was, difference(was, now)), paired(now, difference(now, was)))
-          : List.of(was, now);
+      return counterparts ? List.of(was.pairedWith(now), now.pairedWith(was)) : List.of(was, now);
     }
     SchemaAndValue oldKey = before.isNull() ? now.key() : plan.key(before);
     boolean moved = !Arrays.equals(json(oldKey), json(now.key()));

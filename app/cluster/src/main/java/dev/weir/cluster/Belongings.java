@@ -1,6 +1,7 @@
 package dev.weir.cluster;
 
 import dev.weir.letters.Letters;
+import dev.weir.mysql.state.ReaderTopics;
 import dev.weir.pipeline.Pipeline;
 import dev.weir.pipeline.StepName;
 import dev.weir.reports.SideTopics;
@@ -17,9 +18,10 @@ import java.util.regex.Pattern;
  * <p>A name alone proves nothing, since anyone may have a topic {@code web.clicks}. A stream's
  * topic counts as its own only beside a progress topic, which is therefore the last to be deleted.
  *
+ * @param readers the names of the MySQL readers that only these streams need
  * @param others the names of connectors that the pipeline has not made
  */
-record Belongings(Pipeline pipeline, Set<String> streams, Set<String> others) {
+record Belongings(Pipeline pipeline, Set<String> streams, Set<String> readers, Set<String> others) {
   /** Those of {@code existing} to delete next. */
   List<String> topics(Set<String> existing) {
     List<String> own = new ArrayList<>();
@@ -40,6 +42,9 @@ record Belongings(Pipeline pipeline, Set<String> streams, Set<String> others) {
       own.addAll(
           found.isEmpty() && !isReadInPlace(topic) ? List.of(SideTopics.progress(topic)) : found);
     }
+    readers.stream()
+        .map(ReaderTopics::new)
+        .forEach(kept -> own.addAll(List.of(kept.state(), kept.history())));
     return own.stream().filter(existing::contains).toList();
   }
 

@@ -3,6 +3,7 @@ package dev.weir.cluster;
 import dev.weir.cluster.connect.ClusterException;
 import dev.weir.cluster.connect.Connect;
 import dev.weir.cluster.connect.Deployed;
+import dev.weir.mysql.MysqlSourceConfig;
 import dev.weir.pipeline.ConnectConfig;
 import dev.weir.pipeline.Pipeline;
 import dev.weir.pipeline.StepName;
@@ -12,6 +13,7 @@ import dev.weir.reports.SideTopics;
 import dev.weir.reports.Topics;
 import dev.weir.sqs.SqsSourceConfig;
 import java.time.Duration;
+import java.util.EnumSet;
 import java.util.List;
 import java.util.Set;
 import java.util.TreeSet;
@@ -26,11 +28,16 @@ public record Removal(
     Pipeline pipeline, Connect connect, Consumer<String> tell, Consumer<String> warn) {
   private static final int ROUNDS = 30;
 
-  /** Removes the connectors. Topics and offsets stay, so a later apply carries on. */
+  /**
+   * Removes the connectors. Topics and offsets stay, so a later apply carries on. A reader that
+   * other streams need goes on writing these too, or they would miss changes.
+   */
   public void connectors(Selection chosen) {
     for (boolean sinks : List.of(false, true)) {
       List<Deployed> some =
-          chosen.connectors().stream().filter(each -> each.step().isSink() == sinks).toList();
+          chosen.withOwnReaders().connectors().stream()
+              .filter(each -> each.step().isSink() == sinks)
+              .toList();
       Connect.forAll(some, connector -> connect.delete(connector.name()));
       some.forEach(connector -> tell.accept("- connector " + connector.name()));
     }
@@ -41,13 +48,17 @@ public record Removal(
    * file.
    */
   public void everything(List<String> named, Topics topics) {
-    Selection chosen = Selection.of(pipeline, connect, named, leftOver(topics)::contains);
+    Selection chosen =
+        Selection.of(pipeline, connect, named, leftOver(topics)::contains).withOwnReaders();
     Set<String> streams =
         new TreeSet<>(
             named.isEmpty()
                 ? pipeline.streams().stream().map(Pipeline.DataStream::name).toList()
                 : named);
     requireNoReader(streams);
+    chosen.readers().stream()
+        .filter(reader -> !chosen.connectors().contains(reader))
+        .forEach(reader -> leave(reader, streams));
     Connect.forAll(chosen.names(), name -> connect.order(name, Connect.Order.STOP));
     ClusterException.requireNone(
         connect.await(chosen.names(), Set.of(Deployed.State.STOPPED, Deployed.State.FAILED)));
@@ -72,7 +83,14 @@ public record Removal(
             .toList(),
         this::forgetPlace);
     connectors(chosen);
-    sweep(new Belongings(pipeline, streams, chosen.taken()), topics)
+    Set<String> readers = new TreeSet<>();
+    chosen.connectors().stream()
+        .filter(reader -> reader.isShared() && streams.containsAll(reader.streams()))
+        .forEach(reader -> readers.add(reader.name()));
+    pipeline.readers().stream()
+        .filter(reader -> streams.containsAll(reader.streams()))
+        .forEach(reader -> readers.add(reader.step().name()));
+    sweep(new Belongings(pipeline, streams, readers, chosen.taken()), topics)
         .forEach(topic -> tell.accept("- topic " + topic));
     leftOver(topics)
         .forEach(
@@ -81,9 +99,22 @@ public record Removal(
                     name + " is not in the file, and its topics stay; name it with --stream"));
   }
 
-  /** An SQS stream's place is its queue, and a join's is its consumer group. */
+  /** Has a reader stop writing some of its streams. */
+  private void leave(Deployed reader, Set<String> streams) {
+    connect.put(reader.name(), MysqlSourceConfig.without(reader.config(), streams));
+    ClusterException.requireNone(
+        connect.await(
+            List.of(reader.name()), EnumSet.complementOf(EnumSet.of(Deployed.State.STARTING))));
+    tell.accept("~ connector " + reader.name());
+  }
+
+  /**
+   * An SQS stream's place is its queue, a join's is its consumer group, and a MySQL reader's counts
+   * only beside its state topic.
+   */
   private static boolean keepsAPlace(Pipeline.Step writer) {
     return writer.type().isSource()
+        && writer.type() != StepType.MYSQL_SOURCE
         && (writer.type() != StepType.SQS_SOURCE
             || writer.options().containsKey(SqsSourceConfig.MODE));
   }

@@ -14,7 +14,8 @@ class BelongingsTest {
   @TempDir private Path folder;
 
   private Belongings of(String stream, String... others) throws IOException {
-    return new Belongings(Shop.read(folder, Shop.FILE, false), Set.of(stream), Set.of(others));
+    return new Belongings(
+        Shop.read(folder, Shop.FILE, false), Set.of(stream), Set.of(), Set.of(others));
   }
 
   @Test

@@ -15,12 +15,20 @@ public final class NeededPlugins {
 
   private static final Map<String, String> ZIPS =
       Map.of(
-          "sqs", "sqs-source-connector",
-          "files", "files-connector",
-          "join", "streams-join",
-          "elasticsearch", "es-sink-connector",
-          "converters", "converters",
-          "transforms", "transforms");
+          "sqs",
+          "sqs-source-connector",
+          "files",
+          "files-connector",
+          "mysql",
+          "mysql-source-connector",
+          "join",
+          "streams-join",
+          "elasticsearch",
+          "es-sink-connector",
+          "converters",
+          "converters",
+          "transforms",
+          "transforms");
 
   private NeededPlugins() {}
 

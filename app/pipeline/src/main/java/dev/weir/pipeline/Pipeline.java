@@ -2,6 +2,7 @@ package dev.weir.pipeline;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.weir.mysql.state.ReaderTopics;
 import dev.weir.reports.KafkaAccess;
 import dev.weir.reports.SideTopics;
 import dev.weir.reports.Start;
@@ -25,6 +26,7 @@ public record Pipeline(
     String name,
     Map<String, String> kafka,
     List<DataStream> streams,
+    List<Reader> readers,
     List<String> notes,
     List<String> warnings) {
   /** One topic, what writes it, and what reads it. */
@@ -72,6 +74,14 @@ public record Pipeline(
     }
   }
 
+  /** The one connector that stands for the sources of these streams. */
+  public record Reader(Step step, List<String> streams) {
+    /** The topics that it keeps for itself. */
+    public ReaderTopics topics() {
+      return new ReaderTopics(step.name());
+    }
+  }
+
   /** A connector or a join. Its options are spelled as Connect's, and lack only {@code kafka.*}. */
   public record Step(String name, StepType type, Map<String, String> options) {
     /** The consumer group of a join or a sink. */
@@ -103,8 +113,22 @@ public record Pipeline(
     return streams.stream().filter(stream -> !stream.inPlace()).toList();
   }
 
-  /** The sources, joins and sinks. */
+  /** What runs to write a stream: its own source or join, or the reader that it shares. */
+  public Step writerOf(DataStream stream) {
+    return readers.stream()
+        .filter(reader -> reader.streams().contains(stream.name()))
+        .map(Reader::step)
+        .findFirst()
+        .orElse(stream.writer());
+  }
+
+  /** The sources, joins and sinks as they run. */
   public List<Step> steps() {
-    return streams.stream().flatMap(stream -> stream.steps().stream()).toList();
+    Map<String, Step> steps = new LinkedHashMap<>();
+    for (DataStream stream : streams) {
+      Stream.concat(Stream.of(writerOf(stream)), stream.sinks().stream())
+          .forEach(step -> steps.putIfAbsent(step.name(), step));
+    }
+    return List.copyOf(steps.values());
   }
 }

@@ -139,6 +139,7 @@ public final class PipelineFile {
         reader.name,
         kafka.isEmpty() && values.isForCluster() ? brokersIn(environment) : kafka,
         List.copyOf(reader.streams),
+        reader.steps.readers(),
         values.notes(),
         List.copyOf(reader.warnings));
   }

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
 import dev.weir.rows.UnreadableException;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -29,11 +30,13 @@ final class StepBlocks {
 
   StepDraft read(String name, Entry entry, List<StepType> types) {
     Map<String, Entry> given = new LinkedHashMap<>();
+    Map<String, String> lenders = new HashMap<>();
     List<Entry> own = entry.entries();
     own.stream()
         .filter(each -> Block.spelling(each.key()).equals(USE))
-        .forEach(use -> use.items().forEach(connection -> merge(use, connection, given)));
+        .forEach(use -> use.items().forEach(connection -> merge(use, connection, given, lenders)));
     own.forEach(each -> given.remove(Block.spelling(each.key())));
+    lenders.keySet().retainAll(given.keySet());
     List<Entry> all = Stream.concat(given.values().stream(), own.stream()).toList();
 
     Optional<Entry> typeEntry =
@@ -49,10 +52,11 @@ final class StepBlocks {
     }
     Block block = new Block(entry, all, known);
     block.require(TYPE);
-    return new StepDraft(name, requireNonNull(type), entry, block, values);
+    return new StepDraft(name, requireNonNull(type), entry, block, values).borrowing(lenders);
   }
 
-  private void merge(Entry use, String connection, Map<String, Entry> into) {
+  private void merge(
+      Entry use, String connection, Map<String, Entry> into, Map<String, String> lenders) {
     Entry found = connections.get(connection);
     if (found == null) {
       throw use.wrongValue(
@@ -60,7 +64,10 @@ final class StepBlocks {
               + UnreadableException.quote(connection)
               + Nearest.suggest(connection, connections.keySet()));
     }
-    found.entries().forEach(each -> into.put(Block.spelling(each.key()), each));
+    for (Entry each : found.entries()) {
+      into.put(Block.spelling(each.key()), each);
+      lenders.put(Block.spelling(each.key()), connection);
+    }
   }
 
   private StepType typeOf(Entry entry, List<StepType> types) {

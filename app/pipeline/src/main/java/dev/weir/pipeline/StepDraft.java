@@ -3,6 +3,7 @@ package dev.weir.pipeline;
 import static java.util.Objects.requireNonNull;
 
 import dev.weir.converters.TopicFormat;
+import dev.weir.mysql.MysqlSourceConfig;
 import dev.weir.options.Validation;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -32,6 +33,7 @@ final class StepDraft {
   private final List<String> warnings = new ArrayList<>();
   private final Map<String, String> options = new LinkedHashMap<>();
   private final Map<String, Entry> origins = new HashMap<>();
+  private final Map<String, String> lenders = new HashMap<>();
   private final Map<String, Entry> parents = new HashMap<>();
 
   /** Takes the type's options from {@code given}, the keys of {@code block} and its connections. */
@@ -58,6 +60,17 @@ final class StepDraft {
     return given.find(key);
   }
 
+  /** The connection that one of its keys comes from, if that is not its own. */
+  Optional<String> connectionWith(String key) {
+    return Optional.ofNullable(lenders.get(key));
+  }
+
+  /** Says which connection each of its borrowed keys comes from. */
+  StepDraft borrowing(Map<String, String> connections) {
+    lenders.putAll(connections);
+    return this;
+  }
+
   List<Entry> transforms() {
     return entry(TransformChain.KEY).map(Entry::list).orElse(List.of());
   }
@@ -73,6 +86,9 @@ final class StepDraft {
       values
           .properties(Optional.of(entry))
           .forEach((key, value) -> options.put(TopicFormat.VALUE_CONVERTER + "." + key, value));
+    } else if (option.equals(MysqlSourceConfig.DEBEZIUM)) {
+      ForeignBlock.options(entry.entries(), values)
+          .forEach((key, value) -> options.put(option + "." + key, value));
     } else {
       values.option(option, entry).ifPresent(value -> options.put(option, value));
       values.forWorkers(option, entry).ifPresent(text -> forWorkers.put(option, text));
@@ -146,7 +162,7 @@ final class StepDraft {
     String problem = respelled(Validation.problem(option, message), type.definition());
     Entry origin = origins.get(option);
     if (origin != null) {
-      return options.containsKey(option)
+      return options.containsKey(option) || origin.isBlock()
           ? origin.wrongValue(problem)
           : origin.wrongValue("its reference is not set, and the check cannot go on without it");
     }

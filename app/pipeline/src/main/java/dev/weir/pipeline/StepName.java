@@ -18,6 +18,11 @@ public record StepName(String pipeline, String stream, Optional<String> sink) {
     return sink.isPresent();
   }
 
+  /** Whether it is a reader's. That stands where a stream's name does, but starts as none can. */
+  public boolean isShared() {
+    return stream.startsWith("_");
+  }
+
   /** The consumer group of a sink or a join. */
   public String group() {
     return isSink() ? "connect-" + this : JoinConfig.applicationIdOf(toString());

@@ -28,6 +28,7 @@ final class StepReader {
   private final Values values;
   private final StepBlocks blocks;
   private final boolean bounded;
+  private final MysqlBlock mysql = new MysqlBlock();
 
   /** A step that writes a stream, and what it writes. */
   record Writer(StepDraft draft, StreamShape shape) {}
@@ -73,6 +74,9 @@ final class StepReader {
       ForeignBlock.sink(draft, input.shape(), values);
     }
     TransformChain chain = new TransformChain(draft, input.shape(), values);
+    if (input.draft().type() == StepType.MYSQL_SOURCE) {
+      MysqlBlock.guard(input.draft(), chain);
+    }
     chain.addToConnector(transforms);
     if (draft.type() == StepType.SQS_SINK) {
       draft.validated(SqsSinkConfig::new);
@@ -98,7 +102,15 @@ final class StepReader {
     return draft;
   }
 
+  /** The connectors that several sources share. */
+  List<Pipeline.Reader> readers() {
+    return mysql.readers();
+  }
+
   private StreamShape ownSource(String topic, StepDraft draft) {
+    if (draft.type() == StepType.MYSQL_SOURCE) {
+      return mysql.source(topic, draft, bounded);
+    }
     draft.set(SourceOptions.TOPIC, topic);
     if (bounded
         && draft.get(SqsSourceConfig.MODE).orElse("stream").strip().equalsIgnoreCase("stream")) {

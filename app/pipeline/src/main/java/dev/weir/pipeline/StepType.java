@@ -9,6 +9,8 @@ import dev.weir.files.FilesSourceConnector;
 import dev.weir.join.JoinConfig;
 import dev.weir.join.WindowJoinConnector;
 import dev.weir.join.plan.JoinOptions;
+import dev.weir.mysql.MysqlSourceConfig;
+import dev.weir.mysql.MysqlSourceConnector;
 import dev.weir.reports.KafkaAccess;
 import dev.weir.reports.sink.LetterOptions;
 import dev.weir.reports.source.SourceOptions;
@@ -30,6 +32,7 @@ import org.jspecify.annotations.Nullable;
 public enum StepType {
   SQS_SOURCE("sqs", SqsSourceConfig::definition, SqsSourceConnector.class),
   FILES_SOURCE("files", FilesSourceConfig::definition, FilesSourceConnector.class),
+  MYSQL_SOURCE("mysql", MysqlSourceConfig::oneStream, MysqlSourceConnector.class),
   KAFKA_SOURCE("kafka", KafkaSourceConfig::definition, null),
   FOREIGN_SOURCE("connector", ForeignBlock::sourceDefinition, null),
   JOIN("join", JoinConfig::definition, WindowJoinConnector.class),
@@ -41,7 +44,7 @@ public enum StepType {
   FOREIGN_SINK("connector", ForeignBlock::sinkDefinition, null);
 
   static final List<StepType> SOURCES =
-      List.of(SQS_SOURCE, FILES_SOURCE, KAFKA_SOURCE, FOREIGN_SOURCE);
+      List.of(SQS_SOURCE, FILES_SOURCE, MYSQL_SOURCE, KAFKA_SOURCE, FOREIGN_SOURCE);
   static final List<StepType> SINKS =
       List.of(ELASTICSEARCH_SINK, FILES_SINK, SQS_SINK, CONSOLE_SINK, FOREIGN_SINK);
 
@@ -105,7 +108,9 @@ public enum StepType {
               definition().names().stream(), Stream.of(KafkaSourceConfig.CONVERTER_CONFIG))
           .toList();
     }
-    return definition().names().stream()
+    return Stream.concat(
+            definition().names().stream(),
+            Stream.of(MysqlSourceConfig.DEBEZIUM).filter(block -> this == MYSQL_SOURCE))
         .filter(name -> !SUPPLIED.contains(name) && !name.matches("(left|right)\\..*"))
         .toList();
   }

@@ -20,6 +20,10 @@ final class Values {
           "https://elasticsearch.invalid",
           "aws.sigv4.region",
           "us-east-1",
+          "hostname",
+          "unset",
+          "table",
+          "unset",
           "path",
           "unset",
           "topic",
@@ -31,7 +35,7 @@ final class Values {
   /** Other steps follow from these, so they cannot be left for a worker to fill in. */
   private static final Pattern STRUCTURAL =
       Pattern.compile(
-          "topic|class|start|format|schema|select|key\\.fields|changelog\\.mode|value\\.converter"
+          "topic|class|start|on\\.schema\\.change|schema\\.version|format|schema|select|key\\.fields|changelog\\.mode|value\\.converter"
               + "|.*\\.(zone|format|unit|delimiter|quote|columns?|condition|fields)");
 
   private final References references;

@@ -11,6 +11,7 @@ import dev.weir.reports.KafkaAccess;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -106,8 +107,13 @@ final class EmbeddedWorker implements AutoCloseable {
     running.remove(step.name());
   }
 
-  /** Throws if a connector or a task has failed. */
-  void requireHealthy() {
+  boolean isRunning(Pipeline.Step step) {
+    return running.contains(step.name());
+  }
+
+  /** The causes, by step, of what has failed since the last call. */
+  Map<String, String> failures() {
+    Map<String, String> causes = new LinkedHashMap<>();
     for (String name : running) {
       ConnectorStateInfo status = herder.connectorStatus(name);
       Optional<String> trace =
@@ -124,9 +130,11 @@ final class EmbeddedWorker implements AutoCloseable {
                     + name
                     + " past it"
                 : "";
-        throw new RunException(name + ": " + Traces.reason(trace.get()) + advice);
+        causes.put(name, Traces.reason(trace.get()) + advice);
       }
     }
+    running.removeAll(causes.keySet());
+    return causes;
   }
 
   @Override

@@ -6,6 +6,7 @@ import dev.weir.join.WindowJoin;
 import dev.weir.join.io.BoundedRun;
 import dev.weir.join.plan.JoinOptions;
 import dev.weir.local.Folders;
+import dev.weir.mysql.SchemaAlert;
 import dev.weir.pipeline.Pipeline;
 import dev.weir.pipeline.StepType;
 import dev.weir.reports.KafkaAccess;
@@ -113,8 +114,8 @@ public final class Run implements AutoCloseable {
     }
     // Offsets come before windows: a rerun after a crash must not read anew what would then be
     // late.
-    for (Pipeline.DataStream stream : sourceStreams()) {
-      worker.stop(stream.writer());
+    for (Pipeline.Step source : sources()) {
+      worker.stop(source);
     }
     for (Map.Entry<Pipeline.DataStream, WindowJoin> join : joins.entrySet()) {
       join.getValue().finish();
@@ -160,6 +161,10 @@ public final class Run implements AutoCloseable {
         .toList();
   }
 
+  private List<Pipeline.Step> sources() {
+    return sourceStreams().stream().map(pipeline::writerOf).distinct().toList();
+  }
+
   private void startJoin(Pipeline.DataStream stream) {
     Map<String, String> own = stream.writer().optionsWith(kafka.properties());
     own.put(JoinConfig.STATE_DIR, options.folder().resolve("joins").toString());
@@ -184,13 +189,15 @@ public final class Run implements AutoCloseable {
       until(
           sinks.reachPresentEnd(
               stream,
-              sink -> sink.type() != StepType.FILES_SINK && !sink.type().isForeign(),
+              sink ->
+                  sink.type() != StepType.FILES_SINK
+                      && !sink.type().isForeign()
+                      && worker.isRunning(sink),
               IsolationLevel.READ_COMMITTED));
     }
-    for (Pipeline.DataStream stream : sourceStreams()) {
+    for (Pipeline.Step source : sources()) {
       worker.start(
-          stream.writer(),
-          stream.writer().type().isForeign() ? Map.of() : Map.of(SourceOptions.READ_ID, read));
+          source, source.type().isForeign() ? Map.of() : Map.of(SourceOptions.READ_ID, read));
     }
   }
 
@@ -209,9 +216,17 @@ public final class Run implements AutoCloseable {
     }
   }
 
+  /** An alert stops only its own stream's sinks, unless the run is to end with all delivered. */
+  private void endOrGoOn(String step, String cause) {
+    if (options.bounded() || !cause.startsWith(SchemaAlert.CAUSE)) {
+      throw new RunException(step + ": " + cause);
+    }
+    say.accept(step + ": " + cause);
+  }
+
   private void until(BooleanSupplier done) throws InterruptedException {
     while (true) {
-      worker.requireHealthy();
+      worker.failures().forEach(this::endOrGoOn);
       joins.forEach(
           (stream, join) ->
               join.failure()

@@ -19,6 +19,9 @@ public final class RowHeaders {
   /** On a row of an update, the fields in which its other row differs, as a JSON object. */
   public static final String COUNTERPART = "weir.counterpart";
 
+  /** On the rows of a table that has changed in a way that its sinks must not follow unasked. */
+  public static final String SCHEMA_CHANGE = "weir.schema.change";
+
   /** Those that tell of the row's content, and so may change with it. */
   public static final List<String> OF_THE_ROW = List.of(OP, TABLE, SCHEMA, COUNTERPART);
 

@@ -3,6 +3,7 @@ package dev.weir.cluster.connect;
 import static java.util.stream.Collectors.toSet;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import dev.weir.mysql.MysqlSourceConfig;
 import dev.weir.pipeline.ConnectConfig;
 import dev.weir.pipeline.StepName;
 import dev.weir.pipeline.Traces;
@@ -65,6 +66,18 @@ public record Deployed(
   /** The step of one that belongs to a pipeline. */
   public StepName step() {
     return StepName.of(name);
+  }
+
+  /** Whether it is the reader of a MySQL connection, which its streams share. */
+  public boolean isShared() {
+    return step().isShared();
+  }
+
+  /** The names of the streams that it works for. */
+  public List<String> streams() {
+    return isShared()
+        ? List.of(config.getOrDefault(MysqlSourceConfig.STREAMS, "").split(",", -1))
+        : List.of(step().stream());
   }
 
   private static State stateOf(Set<String> states, int tasks) {

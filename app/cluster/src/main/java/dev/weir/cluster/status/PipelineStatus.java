@@ -46,7 +46,7 @@ public record PipelineStatus(
     }
     List<StreamStatus> streams = new ArrayList<>();
     for (Pipeline.DataStream stream : pipeline.streams()) {
-      streams.add(statusOf(stream, deployed, survey));
+      streams.add(statusOf(stream, pipeline.writerOf(stream), deployed, survey));
     }
     Set<String> wanted = pipeline.steps().stream().map(Pipeline.Step::name).collect(toSet());
     return new PipelineStatus(
@@ -76,10 +76,17 @@ public record PipelineStatus(
   }
 
   private static StreamStatus statusOf(
-      Pipeline.DataStream stream, Map<String, Deployed> deployed, Optional<Survey> survey) {
+      Pipeline.DataStream stream,
+      Pipeline.Step writer,
+      Map<String, Deployed> deployed,
+      Optional<Survey> survey) {
     List<StreamStatus.Step> steps = new ArrayList<>();
     for (Pipeline.Step step : stream.steps()) {
-      Optional<Deployed> found = Optional.ofNullable(deployed.get(step.name()));
+      Optional<Deployed> found =
+          step.equals(stream.writer())
+              ? Optional.ofNullable(deployed.get(writer.name()))
+                  .filter(connector -> connector.streams().contains(stream.name()))
+              : Optional.ofNullable(deployed.get(step.name()));
       Deployed.State state = found.map(Deployed::state).orElse(Deployed.State.MISSING);
       if (state == Deployed.State.RUNNING
           && step.equals(stream.writer())

@@ -2,47 +2,44 @@ package dev.weir.reports.source;
 
 import dev.weir.reports.Background;
 import dev.weir.reports.KafkaAccess;
-import dev.weir.reports.ProgressReport;
-import dev.weir.reports.SideTopics;
 import dev.weir.reports.Topics;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
-import java.util.NavigableMap;
-import java.util.Optional;
-import java.util.TreeMap;
+import java.util.function.BooleanSupplier;
 import java.util.function.Supplier;
 import org.apache.kafka.clients.producer.Producer;
-import org.apache.kafka.clients.producer.ProducerRecord;
 
-/** Publishes a source task's status once a second, and at once when it finishes. */
-final class ProgressWriter implements AutoCloseable {
-  private static final long INTERVAL_MILLIS = 1000;
-  private static final long QUIET_MILLIS = 5000;
-  private static final long REMEMBERED_MILLIS = 30_000;
-
-  private final SourceOptions options;
-  private final Supplier<SourceStatus> status;
+/** Publishes the status of each stream that a source's task writes, with one client for all. */
+public final class ProgressWriter implements AutoCloseable {
   private final Topics topics;
   private final Producer<byte[], byte[]> producer;
-  private final NavigableMap<Long, List<Long>> endsByTime = new TreeMap<>();
   private final Background thread;
-  private List<Long> ends = List.of();
-  private Map<String, Long> counted = Map.of();
-  private long endsTime;
-  private long lastTime;
-  private boolean finished;
 
-  ProgressWriter(SourceOptions options, KafkaAccess kafka, Supplier<SourceStatus> status) {
-    this.options = options;
-    this.status = status;
+  /**
+   * Starts reporting.
+   *
+   * @param isAlive while it is false the task stays silent, as one that has died does
+   */
+  public ProgressWriter(
+      KafkaAccess kafka,
+      Map<SourceOptions, Supplier<SourceStatus>> streams,
+      BooleanSupplier isAlive) {
     topics = kafka.topics();
     producer = kafka.producer(Duration.ofSeconds(10));
+    List<Reporter> reporters =
+        streams.entrySet().stream()
+            .map(stream -> new Reporter(stream.getKey(), stream.getValue(), topics))
+            .toList();
     thread =
         new Background(
-            "reporting the progress of " + options.task().connector(),
+            "reporting the progress of " + streams.keySet().iterator().next().task().connector(),
             Duration.ofMillis(250),
-            this::report);
+            () -> {
+              if (isAlive.getAsBoolean()) {
+                reporters.forEach(reporter -> reporter.reportIfDue(producer));
+              }
+            });
   }
 
   @Override
@@ -50,61 +47,5 @@ final class ProgressWriter implements AutoCloseable {
     thread.close();
     producer.close(Duration.ZERO);
     topics.close();
-  }
-
-  private void report() {
-    SourceStatus now = status.get();
-    if (now.finished() == finished && System.currentTimeMillis() - lastTime < INTERVAL_MILLIS) {
-      return;
-    }
-    if (lastTime == 0) {
-      topics.create(SideTopics.of(options.topic(), Optional.empty()));
-    }
-    // Asked for after the status, so that the ends include all that it calls acknowledged.
-    if (!isQuiet(now)) {
-      ends = topics.endsIfAny(options.topic());
-      endsTime = System.currentTimeMillis();
-      counted = now.counts();
-    }
-    lastTime = System.currentTimeMillis();
-    finished = now.finished();
-    endsByTime.put(lastTime, ends);
-    endsByTime.headMap(lastTime - REMEMBERED_MILLIS).clear();
-
-    Map.Entry<Long, List<Long>> covered =
-        endsByTime.floorEntry(finished ? lastTime : now.through().orElse(0));
-    ProgressReport.Source promise =
-        covered == null
-            ? null
-            : new ProgressReport.Source(covered.getKey(), covered.getValue(), ends);
-    ProgressReport.State caughtUp =
-        finished ? ProgressReport.State.FINISHED : ProgressReport.State.CAUGHT_UP;
-    ProgressReport report =
-        new ProgressReport(
-            ProgressReport.VERSION,
-            options.task().connector(),
-            options.task().number(),
-            options.task().of(),
-            options.read(),
-            lastTime,
-            promise == null ? ProgressReport.State.BACKLOG : caughtUp,
-            now.counts(),
-            promise,
-            null);
-    // A report that is lost is only silence, and the next one replaces it.
-    var unused =
-        producer.send(
-            new ProducerRecord<>(SideTopics.progress(options.topic()), 0, null, report.toJson()));
-  }
-
-  /**
-   * Whether the ends that are known still serve. They hold all that this task has written, and
-   * promise too little, never too much, of what others have.
-   */
-  private boolean isQuiet(SourceStatus now) {
-    return options.task().of() == 1
-        && !now.finished()
-        && now.counts().equals(counted)
-        && System.currentTimeMillis() - endsTime < QUIET_MILLIS;
   }
 }

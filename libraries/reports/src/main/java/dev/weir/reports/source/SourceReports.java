@@ -30,7 +30,10 @@ public final class SourceReports implements AutoCloseable {
   public SourceReports(SourceOptions options, Supplier<SourceStatus> status) {
     this.options = options;
     deadLetters = options.kafka().map(DeadLetterWriter::new);
-    progress = options.kafka().map(kafka -> new ProgressWriter(options, kafka, status));
+    progress =
+        options
+            .kafka()
+            .map(kafka -> new ProgressWriter(kafka, Map.of(options, status), () -> true));
   }
 
   /**

@@ -3,7 +3,9 @@ package dev.weir.rows.connect;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.weir.rows.Op;
+import dev.weir.rows.RawFields;
 import dev.weir.rows.RowHeaders;
+import java.util.Map;
 import org.apache.kafka.connect.data.SchemaAndValue;
 import org.apache.kafka.connect.header.ConnectHeaders;
 import org.jspecify.annotations.Nullable;
@@ -37,6 +39,16 @@ public record Row(
     return new Row(key, value, columns, op, table, fields);
   }
 
+  /** With the fields in which the other row of its update differs. */
+  public Row pairedWith(Row other) {
+    return withCounterpart(RawFields.object(RawFields.difference(fields(), other.fields())));
+  }
+
+  /** The key's JSON, for a row that has one. */
+  public byte[] keyJson() {
+    return ConnectJson.bytes(key.schema(), key.value());
+  }
+
   /** The headers of this row's record. */
   public ConnectHeaders headers(String id) {
     ConnectHeaders headers = new ConnectHeaders();
@@ -64,5 +76,9 @@ public record Row(
   /** Changes with no key keep their order only in one partition. Any other row may go anywhere. */
   public @Nullable Integer partition() {
     return op != null && key.value() == null ? Integer.valueOf(0) : null;
+  }
+
+  private Map<String, byte[]> fields() {
+    return RawFields.of(ConnectJson.bytes(value.schema(), value.value()));
   }
 }

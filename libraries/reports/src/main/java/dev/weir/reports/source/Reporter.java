@@ -1,0 +1,92 @@
+package dev.weir.reports.source;
+
+import dev.weir.reports.ProgressReport;
+import dev.weir.reports.SideTopics;
+import dev.weir.reports.Topics;
+import java.util.List;
+import java.util.Map;
+import java.util.NavigableMap;
+import java.util.Optional;
+import java.util.TreeMap;
+import java.util.function.Supplier;
+import org.apache.kafka.clients.producer.Producer;
+import org.apache.kafka.clients.producer.ProducerRecord;
+
+/** Reports on one stream of a source's task once a second, and at once when it finishes. */
+final class Reporter {
+  private static final long INTERVAL_MILLIS = 1000;
+  private static final long QUIET_MILLIS = 5000;
+  private static final long REMEMBERED_MILLIS = 30_000;
+
+  private final SourceOptions options;
+  private final Supplier<SourceStatus> status;
+  private final Topics topics;
+  private final NavigableMap<Long, List<Long>> endsByTime = new TreeMap<>();
+  private List<Long> ends = List.of();
+  private Map<String, Long> counted = Map.of();
+  private long endsTime;
+  private long lastTime;
+  private boolean finished;
+
+  Reporter(SourceOptions options, Supplier<SourceStatus> status, Topics topics) {
+    this.options = options;
+    this.status = status;
+    this.topics = topics;
+  }
+
+  void reportIfDue(Producer<byte[], byte[]> producer) {
+    SourceStatus now = status.get();
+    if (now.finished() == finished && System.currentTimeMillis() - lastTime < INTERVAL_MILLIS) {
+      return;
+    }
+    if (lastTime == 0) {
+      topics.create(SideTopics.of(options.topic(), Optional.empty()));
+    }
+    // Asked for after the status, so that the ends include all that it calls acknowledged.
+    if (!isQuiet(now)) {
+      ends = topics.endsIfAny(options.topic());
+      endsTime = System.currentTimeMillis();
+      counted = now.counts();
+    }
+    lastTime = System.currentTimeMillis();
+    finished = now.finished();
+    endsByTime.put(lastTime, ends);
+    endsByTime.headMap(lastTime - REMEMBERED_MILLIS).clear();
+
+    Map.Entry<Long, List<Long>> covered =
+        endsByTime.floorEntry(finished ? lastTime : now.through().orElse(0));
+    ProgressReport.Source promise =
+        covered == null
+            ? null
+            : new ProgressReport.Source(covered.getKey(), covered.getValue(), ends);
+    ProgressReport.State caughtUp =
+        finished ? ProgressReport.State.FINISHED : ProgressReport.State.CAUGHT_UP;
+    ProgressReport report =
+        new ProgressReport(
+            ProgressReport.VERSION,
+            options.task().connector(),
+            options.task().number(),
+            options.task().of(),
+            options.read(),
+            lastTime,
+            promise == null ? ProgressReport.State.BACKLOG : caughtUp,
+            now.counts(),
+            promise,
+            null);
+    // A report that is lost is only silence, and the next one replaces it.
+    var unused =
+        producer.send(
+            new ProducerRecord<>(SideTopics.progress(options.topic()), 0, null, report.toJson()));
+  }
+
+  /**
+   * Whether the ends that are known still serve. They hold all that this task has written, and
+   * promise too little, never too much, of what others have.
+   */
+  private boolean isQuiet(SourceStatus now) {
+    return options.task().of() == 1
+        && !now.finished()
+        && now.counts().equals(counted)
+        && System.currentTimeMillis() - endsTime < QUIET_MILLIS;
+  }
+}

@@ -1,0 +1,230 @@
+package dev.weir.mysql;
+
+import static java.util.Objects.requireNonNullElse;
+import static java.util.stream.Collectors.joining;
+import static org.apache.kafka.common.config.ConfigDef.NO_DEFAULT_VALUE;
+
+import dev.weir.mysql.capture.ReaderOptions;
+import dev.weir.mysql.capture.StreamOptions;
+import dev.weir.mysql.debezium.DebeziumOptions;
+import dev.weir.mysql.state.ReaderTopics;
+import dev.weir.options.OptionException;
+import dev.weir.options.Settings;
+import dev.weir.options.Validators;
+import dev.weir.reports.KafkaAccess;
+import dev.weir.reports.TaskId;
+import dev.weir.reports.source.SourceOptions;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.Stream;
+import org.apache.kafka.common.config.ConfigDef;
+import org.apache.kafka.common.config.ConfigDef.Importance;
+import org.apache.kafka.common.config.ConfigDef.Type;
+import org.apache.kafka.common.config.ConfigException;
+
+/** The options of {@link MysqlSourceConnector}: a server, and the streams that share its binlog. */
+public final class MysqlSourceConfig extends Settings {
+  public static final String HOSTNAME = "hostname";
+  public static final String STREAMS = "streams";
+  public static final String DEBEZIUM = "debezium";
+  public static final String MODE = "mode";
+
+  private static final String PORT = "port";
+  private static final String USERNAME = "username";
+  private static final String PASSWORD = "password";
+  private static final String SSL_MODE = "ssl.mode";
+  private static final String SERVER_ID = "server.id";
+
+  private final Map<String, StreamOptions> streams = new LinkedHashMap<>();
+
+  private enum Mode {
+    STREAM,
+    DRAIN
+  }
+
+  private enum SslMode {
+    DISABLED,
+    PREFERRED,
+    REQUIRED,
+    VERIFY_CA,
+    VERIFY_IDENTITY
+  }
+
+  public MysqlSourceConfig(Map<String, String> options) {
+    super(definition(), options);
+    requireSound(this);
+    if (getList(STREAMS).isEmpty()) {
+      throw new OptionException(STREAMS, "needs at least one name");
+    }
+    for (String name : getList(STREAMS)) {
+      if (!name.matches("[\\w-]+")) {
+        throw new OptionException(STREAMS, "a name is letters, digits, dashes and underscores");
+      }
+      try {
+        streams.put(
+            prefixOf(name) + StreamOptions.TABLE,
+            StreamOptions.of(name, asText(originalsWithPrefix(prefixOf(name)))));
+      } catch (ConfigException e) {
+        throw new OptionException(STREAMS, name + ": " + e.getMessage());
+      }
+    }
+  }
+
+  public static ConfigDef definition() {
+    return defineServer(new ConfigDef())
+        .define(
+            STREAMS,
+            Type.LIST,
+            NO_DEFAULT_VALUE,
+            Importance.HIGH,
+            "The streams' names. The options of each start with `streams.<name>.`.")
+        .define(
+            SourceOptions.READ_ID,
+            Type.STRING,
+            "",
+            Importance.LOW,
+            "Names a read in its progress reports.")
+        .define(
+            KafkaAccess.BOOTSTRAP_SERVERS,
+            Type.STRING,
+            NO_DEFAULT_VALUE,
+            Validators.notBlank(),
+            Importance.HIGH,
+            "The brokers, for the reader's own topics. Any other `kafka.*` option is passed to its"
+                + " clients too.");
+  }
+
+  /** What a stream of a pipeline file has: its server's options beside its own. */
+  public static ConfigDef oneStream() {
+    return StreamOptions.define(defineServer(new ConfigDef()));
+  }
+
+  public static ConfigDef defineServer(ConfigDef definition) {
+    return definition
+        .define(
+            HOSTNAME,
+            Type.STRING,
+            NO_DEFAULT_VALUE,
+            Validators.parsedBy(MysqlSourceConfig::host),
+            Importance.HIGH,
+            "The server's name or address.")
+        .define(
+            PORT,
+            Type.INT,
+            3306,
+            ConfigDef.Range.between(1, 65_535),
+            Importance.MEDIUM,
+            "Its port.")
+        .define(
+            USERNAME,
+            Type.STRING,
+            NO_DEFAULT_VALUE,
+            Validators.notBlank(),
+            Importance.HIGH,
+            "A user with [these privileges](#the-server).")
+        .define(PASSWORD, Type.PASSWORD, null, Importance.HIGH, "The user's password.")
+        .define(
+            SSL_MODE,
+            Type.STRING,
+            "preferred",
+            Validators.oneOf(SslMode.class),
+            Importance.MEDIUM,
+            "`disabled`, `preferred`, `required`, `verify_ca` or `verify_identity`, as MySQL's"
+                + " client has them.")
+        .define(
+            SERVER_ID,
+            Type.LONG,
+            null,
+            Importance.LOW,
+            "The reader's number among the server's replicas. Left out, it is made from the"
+                + " connector's name and brokers.")
+        .define(
+            MODE,
+            Type.STRING,
+            "stream",
+            Validators.oneOf(Mode.class),
+            Importance.LOW,
+            "`drain` ends where the binlog did when the task started, as `weir run --bounded` has"
+                + " it.");
+  }
+
+  /** Checks what the server's options cannot show one by one. */
+  public static void requireSound(Settings server) {
+    Long id = server.getLong(SERVER_ID);
+    if (id != null && (id < 1 || id > 0xFFFF_FFFFL)) {
+      throw new OptionException(SERVER_ID, "must be from 1 to 4294967295");
+    }
+    for (String option : server.originalsWithPrefix(DEBEZIUM + ".").keySet()) {
+      if (DebeziumOptions.isFixed(option)) {
+        throw new OptionException(
+            DEBEZIUM, "Weir sets " + option + " itself, and relies on its value");
+      }
+    }
+  }
+
+  public static String prefixOf(String stream) {
+    return STREAMS + "." + stream + ".";
+  }
+
+  /** A reader's options with some of its streams left out. */
+  public static Map<String, String> without(Map<String, String> options, Set<String> streams) {
+    Map<String, String> rest = new LinkedHashMap<>(options);
+    rest.keySet()
+        .removeIf(
+            option ->
+                streams.stream().map(MysqlSourceConfig::prefixOf).anyMatch(option::startsWith));
+    rest.computeIfPresent(
+        STREAMS,
+        (option, names) ->
+            Stream.of(names.split(",", -1))
+                .filter(name -> !streams.contains(name))
+                .collect(joining(",")));
+    return rest;
+  }
+
+  /** By the name of the option that says their tables. */
+  Map<String, StreamOptions> streams() {
+    return streams;
+  }
+
+  ReaderOptions reader() {
+    TaskId task = TaskId.in(originalsStrings());
+    KafkaAccess kafka = KafkaAccess.of(this).orElseThrow();
+    Map<String, String> access = asText(originalsWithPrefix(DEBEZIUM + "."));
+    access.put("database.hostname", host(getString(HOSTNAME)));
+    access.put("database.port", getInt(PORT).toString());
+    access.put("database.user", getString(USERNAME));
+    access.put("database.password", secret(PASSWORD).orElse(""));
+    access.put(
+        "database.ssl.mode", choice(SSL_MODE, SslMode.class).name().toLowerCase(Locale.ROOT));
+    access.put(
+        "database.server.id",
+        Long.toString(
+            requireNonNullElse(
+                getLong(SERVER_ID), serverIdOf(task.connector() + kafka.servers()))));
+    return new ReaderOptions(
+        task,
+        getString(HOSTNAME) + ":" + getInt(PORT),
+        new DebeziumOptions(access, kafka, new ReaderTopics(task.connector())),
+        List.copyOf(streams.values()),
+        choice(MODE, Mode.class) == Mode.DRAIN,
+        getString(SourceOptions.READ_ID));
+  }
+
+  /** It goes into a JDBC address, where anything more would be taken for the driver's options. */
+  private static String host(String text) {
+    if (!text.strip().matches("[\\w.-]+|\\[[\\p{XDigit}:.]+]")) {
+      throw new IllegalArgumentException(
+          "it must be only a host's name or address; the port has an option of its own");
+    }
+    return text.strip();
+  }
+
+  /** MySQL drops a reader when another of its number connects, so each name has its own. */
+  private static long serverIdOf(String name) {
+    return (1L << 30) + Math.floorMod(name.hashCode(), 1 << 30);
+  }
+}

@@ -1,0 +1,76 @@
+package dev.weir.mysql;
+
+import dev.weir.mysql.capture.Checks;
+import dev.weir.mysql.capture.ReaderOptions;
+import dev.weir.mysql.server.Faults;
+import dev.weir.mysql.server.Server;
+import dev.weir.options.OptionException;
+import dev.weir.options.Validation;
+import dev.weir.options.WeirVersion;
+import dev.weir.reports.TaskId;
+import java.sql.SQLException;
+import java.util.List;
+import java.util.Map;
+import org.apache.kafka.common.config.Config;
+import org.apache.kafka.common.config.ConfigDef;
+import org.apache.kafka.connect.connector.Task;
+import org.apache.kafka.connect.source.SourceConnector;
+
+/** Captures MySQL tables into any number of streams, over one binlog connection. */
+public final class MysqlSourceConnector extends SourceConnector {
+  private Map<String, String> options = Map.of();
+
+  @Override
+  public String version() {
+    return WeirVersion.CURRENT;
+  }
+
+  @Override
+  public ConfigDef config() {
+    return MysqlSourceConfig.definition();
+  }
+
+  @Override
+  public Config validate(Map<String, String> options) {
+    return Validation.of(config(), options, valid -> ask(new MysqlSourceConfig(valid)));
+  }
+
+  @Override
+  public void start(Map<String, String> options) {
+    this.options = new MysqlSourceConfig(options).originalsStrings();
+  }
+
+  @Override
+  public Class<? extends Task> taskClass() {
+    return MysqlSourceTask.class;
+  }
+
+  @Override
+  public List<Map<String, String>> taskConfigs(int maxTasks) {
+    return TaskId.numbered(options, 1);
+  }
+
+  @Override
+  public boolean alterOffsets(
+      Map<String, String> options, Map<Map<String, ?>, Map<String, ?>> offsets) {
+    return true;
+  }
+
+  @Override
+  public void stop() {}
+
+  private static void ask(MysqlSourceConfig config) {
+    ReaderOptions reader = config.reader();
+    try (Server server = new Server(reader.debezium().common())) {
+      Checks.ofServer(server);
+      Checks.ofTables(server, config.streams());
+    } catch (SQLException e) {
+      throw new OptionException(
+          MysqlSourceConfig.HOSTNAME,
+          "MySQL at "
+              + reader.address()
+              + (Faults.isPassing(e) ? " cannot be reached: " : " refuses: ")
+              + Faults.reason(e));
+    }
+  }
+}

@@ -1,0 +1,48 @@
+package dev.weir.mysql;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.weir.mysql.capture.Capture;
+import dev.weir.options.WeirVersion;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import org.apache.kafka.clients.producer.RecordMetadata;
+import org.apache.kafka.connect.source.SourceRecord;
+import org.apache.kafka.connect.source.SourceTask;
+import org.jspecify.annotations.Nullable;
+
+/** The one task of a {@link MysqlSourceConnector}. */
+public final class MysqlSourceTask extends SourceTask {
+  private volatile @Nullable Capture capture;
+
+  @Override
+  public String version() {
+    return WeirVersion.CURRENT;
+  }
+
+  @Override
+  public void start(Map<String, String> options) {
+    capture = new Capture(new MysqlSourceConfig(options).reader(), context.offsetStorageReader());
+  }
+
+  @Override
+  public List<SourceRecord> poll() throws InterruptedException {
+    return requireNonNull(capture).poll();
+  }
+
+  @Override
+  public void commitRecord(SourceRecord record, @Nullable RecordMetadata metadata) {
+    requireNonNull(capture).acknowledge(record);
+  }
+
+  @Override
+  public void commit() {
+    Optional.ofNullable(capture).ifPresent(Capture::offsetsStored);
+  }
+
+  @Override
+  public void stop() {
+    Optional.ofNullable(capture).ifPresent(Capture::close);
+  }
+}

@@ -1,0 +1,89 @@
+package dev.weir.mysql;
+
+import dev.weir.mysql.row.Event;
+import dev.weir.mysql.row.Table;
+import dev.weir.mysql.row.TableRows;
+import dev.weir.options.WeirVersion;
+import dev.weir.rows.connect.Row;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Optional;
+import org.apache.kafka.common.config.ConfigDef;
+import org.apache.kafka.connect.components.Versioned;
+import org.apache.kafka.connect.data.Schema;
+import org.apache.kafka.connect.errors.DataException;
+import org.apache.kafka.connect.source.SourceRecord;
+import org.apache.kafka.connect.transforms.Transformation;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Turns the events of Debezium's own MySQL connector into keyed upserts and tombstones, with Weir's
+ * headers. Its heartbeats and schema changes pass as they are.
+ */
+public final class ToRows implements Transformation<SourceRecord>, Versioned {
+  private static final Logger LOG = LoggerFactory.getLogger(ToRows.class);
+
+  private final Map<Table, Plan> plans = new HashMap<>();
+  private long snapshotRows;
+
+  private record Plan(Schema schema, TableRows rows) {}
+
+  @Override
+  public String version() {
+    return WeirVersion.CURRENT;
+  }
+
+  @Override
+  public ConfigDef config() {
+    return new ConfigDef();
+  }
+
+  @Override
+  public void configure(Map<String, ?> options) {}
+
+  @Override
+  public @Nullable SourceRecord apply(SourceRecord record) {
+    Optional<Event> found = Event.of(record);
+    if (found.isEmpty()) {
+      // The delete before it has become a tombstone already.
+      return record.value() == null ? null : record;
+    }
+    Event event = found.get();
+    if (event.kind() == Event.Kind.TRUNCATE) {
+      LOG.warn("{} was truncated; the rows already sent for it stay", event.table());
+      return null;
+    }
+    // Debezium has split a change of its own key, so there is one row.
+    Row row = rowsOf(event).upserts(event, false).get(0);
+    return record.newRecord(
+        record.topic(),
+        null,
+        row.key().schema(),
+        row.key().value(),
+        row.value().schema(),
+        row.value().value(),
+        null,
+        row.headers(event.id(() -> snapshotRows++) + ":0"));
+  }
+
+  @Override
+  public void close() {}
+
+  @SuppressWarnings("ReferenceEquality") // See Event.rowSchema.
+  private TableRows rowsOf(Event event) {
+    Plan plan = plans.get(event.table());
+    if (plan == null || plan.schema() != event.rowSchema()) {
+      if (event.key().isEmpty()) {
+        throw new DataException(
+            event.table() + " has no primary key; name its key in Debezium's message.key.columns");
+      }
+      plan =
+          new Plan(
+              event.rowSchema(), new TableRows(event, TableRows.columnsOf(event), event.key()));
+      plans.put(event.table(), plan);
+    }
+    return plan.rows();
+  }
+}

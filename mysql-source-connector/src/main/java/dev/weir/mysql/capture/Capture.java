@@ -1,0 +1,219 @@
+package dev.weir.mysql.capture;
+
+import static java.util.stream.Collectors.toSet;
+
+import dev.weir.mysql.debezium.History;
+import dev.weir.mysql.row.Table;
+import dev.weir.mysql.server.Faults;
+import dev.weir.mysql.server.Position;
+import dev.weir.mysql.server.Server;
+import dev.weir.mysql.state.StateTopic;
+import dev.weir.mysql.state.StreamState;
+import dev.weir.options.OptionException;
+import dev.weir.reports.Warnings;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.sql.SQLException;
+import java.time.Duration;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import org.apache.kafka.connect.errors.ConnectException;
+import org.apache.kafka.connect.source.SourceRecord;
+import org.apache.kafka.connect.storage.OffsetStorageReader;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Keeps a {@link Session} going: waits for a server that is away, and fails on one that refuses.
+ */
+public final class Capture implements AutoCloseable {
+  private static final Logger LOG = LoggerFactory.getLogger(Capture.class);
+  private static final Duration RETRY = Duration.ofSeconds(1);
+
+  private final ReaderOptions options;
+  private final Map<StreamOptions, Counts> streams = new LinkedHashMap<>();
+  private final StateTopic state;
+  private final Place place;
+  private final Outbox outbox = new Outbox();
+  private final Standing standing;
+  private final Set<String> taught = new HashSet<>();
+  private final Set<String> told = new HashSet<>();
+  private final Warnings warnings = new Warnings(LOG);
+  private @Nullable Session session;
+  private @Nullable Position end;
+  private Optional<RuntimeException> failure = Optional.empty();
+  private boolean drained;
+  private volatile boolean offsetsStored;
+
+  public Capture(ReaderOptions options, OffsetStorageReader offsets) {
+    this.options = options;
+    options.streams().forEach(stream -> streams.put(stream, new Counts()));
+    state = new StateTopic(options.debezium().kafka(), options.debezium().topics());
+    try {
+      place = new Place(state, offsets);
+    } catch (RuntimeException e) {
+      state.close();
+      throw e;
+    }
+    standing = new Standing(options, streams);
+  }
+
+  public List<SourceRecord> poll() throws InterruptedException {
+    try {
+      outbox.settle();
+      if (offsetsStored) {
+        offsetsStored = false;
+        place.tidy();
+      }
+      if (drained) {
+        Thread.sleep(50);
+      } else {
+        read(session != null ? session : connect());
+      }
+    } catch (SQLException e) {
+      awaitOrFail(e);
+    } catch (RuntimeException e) {
+      if (session == null) {
+        awaitOrFail(e);
+      } else {
+        // What was read goes out first. The server may then tell the cause better than this does.
+        disconnect();
+        failure = Optional.of(e);
+      }
+    }
+    return outbox.take();
+  }
+
+  /** May be called on any thread. */
+  public void acknowledge(SourceRecord record) {
+    Outbox.acknowledge(record);
+  }
+
+  /** May be called on any thread. */
+  public void offsetsStored() {
+    offsetsStored = true;
+  }
+
+  @Override
+  public void close() {
+    disconnect();
+    standing.close();
+    state.close();
+  }
+
+  private void read(Session open) throws InterruptedException {
+    open.read();
+    if (open.pulse().hasStopped()) {
+      throw new UncheckedIOException(new IOException("it has fallen silent"));
+    }
+    outbox.then(standing.reaching(open.pulse().through(), open.uncopied()));
+    if (end != null && open.hasReached(end)) {
+      open.bookmark();
+      outbox.then(standing::finish);
+      drained = true;
+      disconnect();
+    }
+  }
+
+  private Session connect() throws SQLException, InterruptedException {
+    try (Server server = new Server(options.debezium().common())) {
+      Checks.ofServer(server);
+      requireNoGap(server);
+      List<Table> tables = server.tables();
+      mendOrRethrow(server, tables);
+      StreamState.keepOnly(
+          state, options.streams().stream().map(StreamOptions::name).collect(toSet()));
+      options
+          .streams()
+          .forEach(
+              stream ->
+                  stateOf(stream)
+                      .begin(
+                          stream.generation(),
+                          stream.tables()::matches,
+                          place.position().isEmpty()));
+      Lanes lanes = new Lanes(streams, state);
+      tables.forEach(lanes::of);
+      Checks.ofAccess(server, lanes.uncopied().stream().map(Lane::table).distinct().toList());
+      if (options.drains() && (end == null || !end.isOn(server.uuid()))) {
+        end = server.end();
+      }
+      Checks.doubts(server, options.streams()).stream()
+          .filter(told::add)
+          .forEach(doubt -> LOG.warn("{}: {}", options.task().connector(), doubt));
+      session =
+          new Session(options.debezium(), options.streams(), server.uuid(), place, lanes, outbox);
+      standing.connected(true);
+      return session;
+    }
+  }
+
+  /** A gap does no harm if every stream is to begin with a snapshot anyway. */
+  private void requireNoGap(Server server) throws SQLException {
+    Optional<String> gap =
+        place.position().isEmpty() ? Optional.empty() : server.gapAfter(place.position().get());
+    if (gap.isPresent()
+        && options.streams().stream()
+            .anyMatch(stream -> stateOf(stream).hasBegun(stream.generation()))) {
+      throw new ConnectException(
+          gap.get()
+              + ". To start over with a snapshot, give all of the connection's streams a new"
+              + " generation; rows that were deleted meanwhile then stay in the sinks");
+    } else if (gap.isPresent()) {
+      place.startOver();
+    }
+  }
+
+  /** Deals with what ended the last session, now that the server has been found sound. */
+  private void mendOrRethrow(Server server, List<Table> tables)
+      throws SQLException, InterruptedException {
+    if (failure.isEmpty()) {
+      return;
+    }
+    RuntimeException fault = failure.get();
+    failure = Optional.empty();
+    Optional<String> name = History.lacking(Faults.reason(fault));
+    Optional<Table> lacking =
+        tables.stream().filter(table -> name.equals(Optional.of(table.toString()))).findFirst();
+    if (lacking.isEmpty() || !taught.add(lacking.get().toString())) {
+      throw fault;
+    }
+    History.add(
+        options.debezium(),
+        lacking.get(),
+        server.definition(lacking.get()),
+        place.position().orElseThrow());
+  }
+
+  private void awaitOrFail(Exception fault) throws InterruptedException {
+    String cause =
+        "MySQL at "
+            + options.address()
+            + ": "
+            + (fault instanceof OptionException refusal ? refusal.problem() : Faults.reason(fault));
+    if (!Faults.isPassing(fault)) {
+      // Debezium's own exception would be taken for the cause, and it says nothing.
+      LOG.info("the reader stops", fault);
+      throw new ConnectException(cause);
+    }
+    warnings.warn(options.task().connector() + ": " + cause + "; trying again");
+    Thread.sleep(RETRY.toMillis());
+  }
+
+  private void disconnect() {
+    if (session != null) {
+      session.close();
+      session = null;
+      standing.connected(drained);
+    }
+  }
+
+  private StreamState stateOf(StreamOptions stream) {
+    return new StreamState(state, stream.name());
+  }
+}

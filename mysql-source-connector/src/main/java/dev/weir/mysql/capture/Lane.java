@@ -1,0 +1,153 @@
+package dev.weir.mysql.capture;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.weir.mysql.row.Event;
+import dev.weir.mysql.row.Table;
+import dev.weir.mysql.row.TableRows;
+import dev.weir.mysql.state.Change;
+import dev.weir.mysql.state.Definition;
+import dev.weir.mysql.state.StreamState;
+import dev.weir.mysql.state.TableState;
+import dev.weir.reshape.SourceRows;
+import dev.weir.rows.RowHeaders;
+import dev.weir.rows.RowType;
+import dev.weir.rows.UnreadableException;
+import dev.weir.rows.connect.IdentifiedRow;
+import dev.weir.rows.connect.Row;
+import java.util.List;
+import java.util.Optional;
+import org.apache.kafka.connect.data.Schema;
+import org.apache.kafka.connect.errors.ConnectException;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** The way of one table's events into one stream. */
+final class Lane {
+  private static final Logger LOG = LoggerFactory.getLogger(Lane.class);
+
+  private final Table table;
+  private final StreamOptions stream;
+  private final StreamState state;
+  private final Counts counts;
+  private @Nullable Overlap overlap;
+  private @Nullable Plan plan;
+
+  /**
+   * How rows are made while the table's definition stays.
+   *
+   * @param change the header that stops the sinks
+   */
+  private record Plan(Schema schema, TableRows rows, Optional<String> change) {}
+
+  Lane(Table table, StreamOptions stream, StreamState state, Counts counts) {
+    this.table = table;
+    this.stream = stream;
+    this.state = state;
+    this.counts = counts;
+    overlap = state.of(table.toString()).copied() ? null : new Overlap();
+  }
+
+  Table table() {
+    return table;
+  }
+
+  StreamOptions stream() {
+    return stream;
+  }
+
+  boolean needsSnapshot() {
+    return overlap != null;
+  }
+
+  /** How many keys it holds in memory until its snapshot ends. */
+  int keysHeld() {
+    return overlap == null ? 0 : overlap.size();
+  }
+
+  /** Ends the snapshot, and gives what is to be done once Kafka has its rows. */
+  Runnable endSnapshot() {
+    overlap = null;
+    return () -> state.put(table.toString(), state.of(table.toString()).asCopied(true));
+  }
+
+  /** The rows that an event gives in this stream. */
+  List<IdentifiedRow> rowsOf(Event event, String id) {
+    if (event.kind() == Event.Kind.TRUNCATE) {
+      LOG.warn("{}: {} was truncated; the rows already sent for it stay", stream.topic(), table);
+      counts.add("truncates", 1);
+      return List.of();
+    }
+    try {
+      Plan own = planFor(event);
+      SourceRows.Rows made = stream.rows().of(id, () -> read(event, own.rows()));
+      own.change()
+          .ifPresent(
+              text ->
+                  made.kept()
+                      .forEach(row -> row.headers().addString(RowHeaders.SCHEMA_CHANGE, text)));
+      counts.add("rows", made.kept().size());
+      counts.add("filtered", made.filtered());
+      return made.kept();
+    } catch (UnreadableException e) {
+      throw new ConnectException(
+          stream.topic() + ": a row of " + table + " cannot be passed on: " + e.getMessage());
+    }
+  }
+
+  private List<Row> read(Event event, TableRows rows) {
+    boolean counterparts = stream.rows().needsCounterparts();
+    List<Row> all =
+        stream.upsert() ? rows.upserts(event, counterparts) : rows.retractions(event, counterparts);
+    Overlap open = overlap;
+    return open == null
+        ? all
+        : all.stream()
+            .filter(
+                row ->
+                    open.passes(
+                        new String(row.keyJson(), UTF_8), event.kind() == Event.Kind.SNAPSHOT))
+            .toList();
+  }
+
+  @SuppressWarnings("ReferenceEquality") // See Event.rowSchema.
+  private Plan planFor(Event event) {
+    if (plan == null || plan.schema() != event.rowSchema()) {
+      RowType columns = TableRows.columnsOf(event);
+      TableState.Step step =
+          state
+              .of(table.toString())
+              .seeing(
+                  new Definition(columns.columnList(), keyOf(event, columns), event.time(), null),
+                  stream.rules().mode(),
+                  state::versionOf);
+      state.put(table.toString(), step.state());
+      Definition known = step.definition();
+      plan =
+          new Plan(
+              event.rowSchema(),
+              new TableRows(event, known.type(), known.key()),
+              Optional.ofNullable(known.change())
+                  .filter(stream.rules()::stopsAt)
+                  .map(Change::header));
+    }
+    return plan;
+  }
+
+  private List<String> keyOf(Event event, RowType columns) {
+    List<String> key = stream.keyFields().isEmpty() ? event.key() : stream.keyFields();
+    if (key.isEmpty()) {
+      throw new UnreadableException(Checks.NO_KEY);
+    }
+    try {
+      List<String> names = columns.project(key).names();
+      if (stream.upsert()) {
+        stream.rows().transforms().requireFitsTombstones(names);
+      }
+      return names;
+    } catch (IllegalArgumentException e) {
+      throw new UnreadableException("its key: " + e.getMessage());
+    }
+  }
+}

@@ -1,0 +1,184 @@
+package dev.weir.mysql.capture;
+
+import static java.util.stream.Collectors.toSet;
+
+import dev.weir.mysql.debezium.DebeziumOptions;
+import dev.weir.mysql.debezium.DebeziumTask;
+import dev.weir.mysql.row.Event;
+import dev.weir.mysql.server.Position;
+import dev.weir.reports.SideTopics;
+import dev.weir.rows.connect.IdentifiedRow;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import org.apache.kafka.connect.source.SourceRecord;
+
+/**
+ * Reads one server until something fails.
+ *
+ * <p>With no position, Debezium takes a consistent snapshot and goes on from its place in the
+ * binlog. Every other snapshot, be it of an added table or after a first one was cut short, is
+ * taken by a second task while the binlog flows: see {@link Overlap}.
+ */
+final class Session implements AutoCloseable {
+  /** With so many changed keys in memory, the binlog waits for the snapshot. */
+  private static final int MAX_KEYS_HELD = 1_000_000;
+
+  private static final long BOOKMARK_NANOS = Duration.ofSeconds(1).toNanos();
+
+  private final DebeziumOptions options;
+  private final String server;
+  private final Place place;
+  private final Lanes lanes;
+  private final Outbox outbox;
+  private final String bookmarks;
+  private final DebeziumTask binlog;
+  private final Pulse pulse = new Pulse();
+  private Optional<Snapshot> beside = Optional.empty();
+  private Optional<Position> marked = Optional.empty();
+  private boolean inFirstSnapshot;
+  private long lastBookmark = System.nanoTime();
+  private long snapshotRows;
+
+  private record Snapshot(DebeziumTask task, Set<Lane> lanes) {}
+
+  Session(
+      DebeziumOptions options,
+      List<StreamOptions> streams,
+      String server,
+      Place place,
+      Lanes lanes,
+      Outbox outbox) {
+    this.options = options;
+    this.server = server;
+    this.place = place;
+    this.lanes = lanes;
+    this.outbox = outbox;
+    bookmarks = SideTopics.progress(streams.get(0).topic());
+    inFirstSnapshot = place.position().isEmpty();
+    binlog =
+        new DebeziumTask(
+            options.binlog(streams.stream().map(StreamOptions::tables).toList()),
+            place.position().map(from -> from.on(server)));
+  }
+
+  /** Moves what has been read to the outbox. */
+  void read() throws InterruptedException {
+    if (beside.isPresent()) {
+      readBeside(beside.get());
+    }
+    if (beside.isEmpty()
+        || lanes.uncopied().stream().mapToInt(Lane::keysHeld).sum() < MAX_KEYS_HELD) {
+      readBinlog();
+    }
+    Set<Lane> waiting = lanes.uncopied();
+    if (beside.isEmpty() && !inFirstSnapshot && !waiting.isEmpty()) {
+      beside =
+          Optional.of(
+              new Snapshot(
+                  new DebeziumTask(
+                      options.snapshot(waiting.stream().map(Lane::table).collect(toSet())),
+                      Optional.empty()),
+                  waiting));
+    }
+    if (System.nanoTime() - lastBookmark > BOOKMARK_NANOS) {
+      bookmark();
+    }
+  }
+
+  /** Has Connect store the position, which moves with other tables' changes too. */
+  void bookmark() {
+    lastBookmark = System.nanoTime();
+    if (!marked.equals(place.position())) {
+      marked = place.position();
+      marked.ifPresent(at -> outbox.bookmark(bookmarks, at));
+    }
+  }
+
+  Set<Lane> uncopied() {
+    return lanes.uncopied();
+  }
+
+  Pulse pulse() {
+    return pulse;
+  }
+
+  /** Whether all that the tables held at this position is in the outbox. */
+  boolean hasReached(Position end) {
+    return !inFirstSnapshot
+        && lanes.uncopied().isEmpty()
+        && place.position().filter(at -> at.hasReached(end)).isPresent();
+  }
+
+  @Override
+  public void close() {
+    beside.ifPresent(snapshot -> snapshot.task().close());
+    binlog.close();
+  }
+
+  private void readBinlog() throws InterruptedException {
+    long began = System.nanoTime();
+    List<SourceRecord> records = binlog.poll();
+    if (records.isEmpty() && !inFirstSnapshot) {
+      pulse.waited(Duration.ofNanos(System.nanoTime() - began));
+    }
+    for (SourceRecord record : records) {
+      Optional<Event> event = Event.of(record);
+      boolean streaming = DebeziumTask.isPastTheSnapshot(record, event);
+      if (streaming && inFirstSnapshot) {
+        inFirstSnapshot = false;
+        lanes.uncopied().forEach(lane -> outbox.then(lane.endSnapshot()));
+      }
+      if (event.isPresent()) {
+        pass(event.get());
+      } else if (streaming) {
+        place.moveTo(record.sourceOffset(), server);
+      }
+      if (streaming) {
+        pulse.heard(record.sourceOffset(), event.map(Event::time), System.currentTimeMillis());
+      }
+    }
+  }
+
+  /** Only an event's last record moves the position, so that a crash cannot part its rows. */
+  private void pass(Event event) {
+    Position before =
+        place.position().orElseGet(() -> place.moveTo(event.record().sourceOffset(), server));
+    List<Map.Entry<String, IdentifiedRow>> rows = rowsOf(event, lanes.of(event.table()));
+    boolean moves = event.kind() != Event.Kind.SNAPSHOT && !event.isFirstHalf();
+    Position after = moves ? place.moveTo(event.record().sourceOffset(), server) : before;
+    for (int i = 0; i < rows.size(); i++) {
+      outbox.add(
+          rows.get(i).getKey(), rows.get(i).getValue(), i == rows.size() - 1 ? after : before);
+    }
+  }
+
+  private void readBeside(Snapshot snapshot) throws InterruptedException {
+    for (SourceRecord record : snapshot.task().poll()) {
+      Optional<Event> event = Event.of(record);
+      if (event.isPresent()) {
+        rowsOf(
+                event.get(),
+                lanes.of(event.get().table()).stream().filter(snapshot.lanes()::contains).toList())
+            .forEach(
+                row -> outbox.add(row.getKey(), row.getValue(), place.position().orElseThrow()));
+      } else if (DebeziumTask.isPastTheSnapshot(record, event)) {
+        snapshot.lanes().forEach(lane -> outbox.then(lane.endSnapshot()));
+        snapshot.task().close();
+        beside = Optional.empty();
+      }
+    }
+  }
+
+  private List<Map.Entry<String, IdentifiedRow>> rowsOf(Event event, List<Lane> into) {
+    String id = event.id(() -> snapshotRows++);
+    List<Map.Entry<String, IdentifiedRow>> rows = new ArrayList<>();
+    for (Lane lane : into) {
+      lane.rowsOf(event, id).forEach(row -> rows.add(Map.entry(lane.stream().topic(), row)));
+    }
+    return rows;
+  }
+}

@@ -1,0 +1,76 @@
+package dev.weir.mysql.capture;
+
+import static java.util.stream.Collectors.toSet;
+
+import dev.weir.reports.KafkaAccess;
+import dev.weir.reports.source.ProgressWriter;
+import dev.weir.reports.source.SourceOptions;
+import dev.weir.reports.source.SourceStatus;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import java.util.Optional;
+import java.util.OptionalLong;
+import java.util.Set;
+import java.util.function.Supplier;
+
+/** Reports how far each stream is. While the server is away it reports nothing. */
+final class Standing implements AutoCloseable {
+  private final ProgressWriter writer;
+  private volatile boolean connected;
+  private volatile boolean finished;
+  private volatile Reach reach = new Reach(0, Set.of());
+
+  /**
+   * What Kafka has.
+   *
+   * @param copying the streams that it does not hold for, since a snapshot of theirs is to come
+   */
+  private record Reach(long through, Set<String> copying) {}
+
+  Standing(ReaderOptions options, Map<StreamOptions, Counts> streams) {
+    KafkaAccess kafka = options.debezium().kafka();
+    Map<SourceOptions, Supplier<SourceStatus>> statuses = new LinkedHashMap<>();
+    streams.forEach(
+        (stream, counts) ->
+            statuses.put(
+                new SourceOptions(
+                    options.task(),
+                    stream.topic(),
+                    options.read(),
+                    false,
+                    false,
+                    Optional.of(kafka)),
+                () -> statusOf(stream, counts)));
+    writer = new ProgressWriter(kafka, statuses, () -> connected);
+  }
+
+  void connected(boolean isConnected) {
+    connected = isConnected;
+  }
+
+  /** What is to be done once Kafka has all that has been read. */
+  Runnable reaching(long through, Set<Lane> uncopied) {
+    Reach next =
+        new Reach(through, uncopied.stream().map(lane -> lane.stream().name()).collect(toSet()));
+    return () -> reach = next;
+  }
+
+  void finish() {
+    finished = true;
+  }
+
+  @Override
+  public void close() {
+    writer.close();
+  }
+
+  private SourceStatus statusOf(StreamOptions stream, Counts counts) {
+    Reach now = reach;
+    return new SourceStatus(
+        now.copying().contains(stream.name())
+            ? OptionalLong.empty()
+            : OptionalLong.of(now.through()),
+        finished,
+        counts.now());
+  }
+}

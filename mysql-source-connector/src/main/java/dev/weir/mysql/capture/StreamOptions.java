@@ -1,0 +1,122 @@
+package dev.weir.mysql.capture;
+
+import static org.apache.kafka.common.config.ConfigDef.NO_DEFAULT_VALUE;
+
+import dev.weir.mysql.row.Table;
+import dev.weir.mysql.server.TablePattern;
+import dev.weir.mysql.state.SchemaRules;
+import dev.weir.options.OptionException;
+import dev.weir.options.Settings;
+import dev.weir.options.Validators;
+import dev.weir.reports.SideTopics;
+import dev.weir.reports.source.SourceOptions;
+import dev.weir.reshape.RowTransforms;
+import dev.weir.reshape.SourceRows;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import org.apache.kafka.common.config.ConfigDef;
+import org.apache.kafka.common.config.ConfigDef.Importance;
+import org.apache.kafka.common.config.ConfigDef.Type;
+
+/**
+ * The options of one of a reader's streams.
+ *
+ * @param keyFields empty for each table's primary key
+ */
+public record StreamOptions(
+    String name,
+    String topic,
+    TablePattern tables,
+    List<String> keyFields,
+    boolean upsert,
+    SchemaRules rules,
+    int generation,
+    SourceRows rows) {
+  public static final String TABLE = "table";
+  public static final String DATABASE = "database";
+  public static final String KEY_FIELDS = "key.fields";
+  public static final String CHANGELOG_MODE = "changelog.mode";
+  public static final String COUNTERPART_HEADER = "counterpart.header";
+  public static final String GENERATION = "generation";
+
+  private enum Mode {
+    UPSERT,
+    RETRACT
+  }
+
+  public static ConfigDef define(ConfigDef definition) {
+    definition
+        .define(
+            TABLE,
+            Type.STRING,
+            NO_DEFAULT_VALUE,
+            Validators.notBlank(),
+            Importance.HIGH,
+            "`database.table`, or a regular expression that matches all of that.")
+        .define(
+            DATABASE,
+            Type.STRING,
+            null,
+            Validators.notBlank(),
+            Importance.MEDIUM,
+            "The database, which `table` may then leave out.")
+        .define(
+            SourceOptions.TOPIC,
+            Type.STRING,
+            NO_DEFAULT_VALUE,
+            SideTopics.topicName(),
+            Importance.HIGH,
+            "The topic that the rows go to.")
+        .define(
+            KEY_FIELDS,
+            Type.LIST,
+            "",
+            Importance.MEDIUM,
+            "The columns that tell rows apart. Left out, they are the primary key.")
+        .define(
+            CHANGELOG_MODE,
+            Type.STRING,
+            "upsert",
+            Validators.oneOf(Mode.class),
+            Importance.LOW,
+            "`upsert` gives the new row or a tombstone. `retract` gives the old row too, for an"
+                + " update and a delete.")
+        .define(
+            COUNTERPART_HEADER,
+            Type.BOOLEAN,
+            false,
+            Importance.LOW,
+            "Writes `weir.counterpart`, which a sink's filter needs. A pipeline file sets it where"
+                + " one does.")
+        .define(
+            GENERATION,
+            Type.INT,
+            1,
+            ConfigDef.Range.atLeast(1),
+            Importance.LOW,
+            "Another number takes a new snapshot of the stream's tables.");
+    return RowTransforms.define(SchemaRules.define(definition));
+  }
+
+  public static StreamOptions of(String name, Map<String, String> options) {
+    Settings settings = new Settings(define(new ConfigDef()), options);
+    boolean upsert = settings.choice(CHANGELOG_MODE, Mode.class) == Mode.UPSERT;
+    return new StreamOptions(
+        name,
+        settings.getString(SourceOptions.TOPIC),
+        OptionException.blame(
+            TABLE, () -> new TablePattern(settings.optional(DATABASE), settings.getString(TABLE))),
+        settings.getList(KEY_FIELDS),
+        upsert,
+        SchemaRules.of(settings),
+        settings.getInt(GENERATION),
+        new SourceRows(
+            RowTransforms.of(settings, Optional.empty(), !upsert),
+            settings.getBoolean(COUNTERPART_HEADER)));
+  }
+
+  public boolean takes(Table table) {
+    return tables.matches(table.toString());
+  }
+}

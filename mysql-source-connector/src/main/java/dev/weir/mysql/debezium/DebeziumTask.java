@@ -1,0 +1,80 @@
+package dev.weir.mysql.debezium;
+
+import dev.weir.mysql.row.Event;
+import dev.weir.mysql.server.Position;
+import io.debezium.connector.mysql.MySqlConnectorTask;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import org.apache.kafka.common.utils.Utils;
+import org.apache.kafka.connect.source.SourceRecord;
+import org.apache.kafka.connect.source.SourceTaskContext;
+import org.apache.kafka.connect.storage.OffsetStorageReader;
+import org.jspecify.annotations.Nullable;
+
+/** Debezium's own task, started at a position that is given to it. */
+public final class DebeziumTask implements AutoCloseable {
+  private final MySqlConnectorTask task = new MySqlConnectorTask();
+
+  public DebeziumTask(Map<String, String> options, Optional<Position> from) {
+    task.initialize(new Context(options, from));
+    boolean started = false;
+    try {
+      task.start(options);
+      started = true;
+    } finally {
+      if (!started) {
+        close();
+      }
+    }
+  }
+
+  /** Waits a moment for records. */
+  public List<SourceRecord> poll() throws InterruptedException {
+    return task.poll();
+  }
+
+  /**
+   * Whether a record is past the task's snapshot. The last row may claim to be, a heartbeat does
+   * not.
+   */
+  public static boolean isPastTheSnapshot(SourceRecord record, Optional<Event> event) {
+    return event
+        .map(row -> row.kind() != Event.Kind.SNAPSHOT)
+        .orElseGet(() -> !record.sourceOffset().containsKey("snapshot"));
+  }
+
+  @Override
+  public void close() {
+    Utils.closeQuietly(task::stop, "Debezium's task");
+  }
+
+  private record Context(Map<String, String> configs, Optional<Position> from)
+      implements SourceTaskContext, OffsetStorageReader {
+    @Override
+    public OffsetStorageReader offsetStorageReader() {
+      return this;
+    }
+
+    @Override
+    public org.apache.kafka.common.metrics.PluginMetrics pluginMetrics() {
+      throw new UnsupportedOperationException("Debezium registers its metrics with JMX");
+    }
+
+    @Override
+    public <T> @Nullable Map<String, Object> offset(Map<String, T> partition) {
+      return from.map(Position::offset).orElse(null);
+    }
+
+    @Override
+    public <T> Map<Map<String, T>, Map<String, Object>> offsets(
+        Collection<Map<String, T>> partitions) {
+      Map<Map<String, T>, Map<String, Object>> offsets = new HashMap<>();
+      from.ifPresent(
+          position -> partitions.forEach(partition -> offsets.put(partition, position.offset())));
+      return offsets;
+    }
+  }
+}

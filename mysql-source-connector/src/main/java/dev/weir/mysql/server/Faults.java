@@ -1,0 +1,51 @@
+package dev.weir.mysql.server;
+
+import com.github.shyiko.mysql.binlog.network.ServerException;
+import java.io.IOException;
+import java.sql.SQLException;
+import java.util.List;
+import java.util.Objects;
+import java.util.Set;
+import java.util.stream.Stream;
+
+/** Tells a server that is away from one that refuses. */
+public final class Faults {
+  /**
+   * Too many connections, a shutdown, a lock that was not had, a deadlock, a killed query or
+   * session, offline mode.
+   */
+  private static final Set<Integer> PASSING =
+      Set.of(1040, 1053, 1205, 1213, 1317, 3169, 3032, 4031);
+
+  private Faults() {}
+
+  /** Whether trying again may help. */
+  public static boolean isPassing(Throwable fault) {
+    for (Throwable cause : causes(fault)) {
+      if (cause instanceof ServerException refusal) {
+        return PASSING.contains(refusal.getErrorCode());
+      } else if (cause instanceof SQLException refusal) {
+        return PASSING.contains(refusal.getErrorCode())
+            || String.valueOf(refusal.getSQLState()).startsWith("08");
+      } else if (cause instanceof IOException
+          || cause instanceof org.apache.kafka.common.errors.RetriableException) {
+        return true;
+      }
+    }
+    return false;
+  }
+
+  /** The innermost cause's own words, in one line. */
+  public static String reason(Throwable fault) {
+    return causes(fault).stream()
+        .map(Throwable::getMessage)
+        .filter(Objects::nonNull)
+        .reduce((outer, inner) -> inner)
+        .orElse(fault.toString())
+        .replaceAll("\\s+", " ");
+  }
+
+  private static List<Throwable> causes(Throwable fault) {
+    return Stream.iterate(fault, Objects::nonNull, Throwable::getCause).toList();
+  }
+}

@@ -1,0 +1,49 @@
+package dev.weir.mysql.state;
+
+import dev.weir.rows.Column;
+import dev.weir.rows.RowType;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A table as a stream has come to know it.
+ *
+ * @param since the time of the first event that showed it
+ * @param change the latest so far that was to stop the sinks
+ */
+public record Definition(String columns, List<String> key, long since, @Nullable Change change) {
+  public RowType type() {
+    return RowType.parse(columns);
+  }
+
+  boolean isLike(Definition other) {
+    return columns.equals(other.columns) && key.equals(other.key);
+  }
+
+  /** How it differs from an earlier one, in words. */
+  String after(Definition earlier) {
+    Map<String, Column> old = new LinkedHashMap<>();
+    earlier.type().columns().forEach(column -> old.put(column.name(), column));
+    List<String> differences = new ArrayList<>();
+    for (Column column : type().columns()) {
+      Column was = old.remove(column.name());
+      if (was == null) {
+        differences.add(column + " was added");
+      } else if (!was.equals(column)) {
+        differences.add(was + " became " + column.type());
+      }
+    }
+    old.values().forEach(column -> differences.add(column + " was dropped"));
+    if (!key.equals(earlier.key)) {
+      differences.add(
+          "the key (%s) became (%s)"
+              .formatted(String.join(", ", earlier.key), String.join(", ", key)));
+    }
+    return differences.isEmpty()
+        ? "the columns are in another order"
+        : String.join(", ", differences);
+  }
+}

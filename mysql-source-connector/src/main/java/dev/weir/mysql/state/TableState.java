@@ -1,0 +1,81 @@
+package dev.weir.mysql.state;
+
+import dev.weir.rows.Column;
+import dev.weir.rows.RowType;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.ToIntFunction;
+import java.util.stream.Stream;
+
+/**
+ * What a stream knows of one of its tables.
+ *
+ * @param copied whether Kafka has a whole snapshot of it
+ * @param definitions the last few, oldest first, since a restart reads some of the binlog again
+ */
+public record TableState(boolean copied, List<Definition> definitions) {
+  public static final TableState UNKNOWN = new TableState(false, List.of());
+  private static final int REMEMBERED = 10;
+
+  /** What is known after an event, and the definition that its rows follow. */
+  public record Step(TableState state, Definition definition) {}
+
+  public TableState asCopied(boolean isCopied) {
+    return new TableState(isCopied, definitions);
+  }
+
+  /**
+   * Takes in the definition that an event shows.
+   *
+   * @param versionOf the schema version of a change, which is the same in all tables that it is
+   *     made to
+   */
+  public Step seeing(Definition shown, SchemaRules.Mode mode, ToIntFunction<String> versionOf) {
+    if (definitions.isEmpty()) {
+      return adding(shown);
+    }
+    Definition latest = definitions.get(definitions.size() - 1);
+    Definition seen = mode == SchemaRules.Mode.IGNORE ? within(latest, shown) : shown;
+    if (seen.isLike(latest)) {
+      return new Step(this, latest);
+    } else if (seen.since() <= latest.since()) {
+      // An event is read again, or the binlog is behind the snapshot.
+      Optional<Definition> earlier =
+          definitions.stream().filter(seen::isLike).reduce((first, last) -> last);
+      if (earlier.isPresent() || seen.since() < latest.since()) {
+        return new Step(this, earlier.orElse(seen));
+      }
+    }
+    boolean ofKey = !seen.key().equals(latest.key());
+    String what = seen.after(latest);
+    Change change =
+        ofKey || mode == SchemaRules.Mode.ALERT
+            ? new Change(versionOf.applyAsInt(what), ofKey, what)
+            : latest.change();
+    return adding(new Definition(seen.columns(), seen.key(), seen.since(), change));
+  }
+
+  private Step adding(Definition definition) {
+    return new Step(
+        new TableState(
+            copied,
+            Stream.concat(
+                    definitions.stream().skip(Math.max(0, definitions.size() + 1 - REMEMBERED)),
+                    Stream.of(definition))
+                .toList()),
+        definition);
+  }
+
+  /** The known columns, and any that the key has gained. */
+  private static Definition within(Definition known, Definition shown) {
+    RowType type = known.type();
+    Stream<Column> gained =
+        shown.type().project(shown.key()).columns().stream()
+            .filter(column -> !type.names().contains(column.name()));
+    return new Definition(
+        new RowType(Stream.concat(type.columns().stream(), gained).toList()).columnList(),
+        shown.key(),
+        shown.since(),
+        null);
+  }
+}
