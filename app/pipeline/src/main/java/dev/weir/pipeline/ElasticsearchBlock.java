@@ -24,7 +24,10 @@ final class ElasticsearchBlock {
                   + " with one id replace each other. Leave the option out to give each row a"
                   + " document of its own"));
     }
-    if (stream.isOfChanges() && documents.versionField().isEmpty()) {
+    // A binlog is in order, and has no field that could serve.
+    if (stream.isOfChanges()
+        && writer != StepType.MYSQL_SOURCE
+        && documents.versionField().isEmpty()) {
       draft.warn(
           draft.mistake(
               DocumentOptions.VERSION_FIELD,

@@ -56,6 +56,7 @@ class OptionTablesTest {
     "sqs-source,SQS_SOURCE",
     "sqs-sink,SQS_SINK",
     "files-source,FILES_SOURCE",
+    "mysql-source,MYSQL_SOURCE",
     "kafka-source,KAFKA_SOURCE",
     "join,JOIN",
     "files-sink,FILES_SINK",

@@ -11,8 +11,6 @@ import dev.weir.mysql.state.StateTopic;
 import dev.weir.mysql.state.StreamState;
 import dev.weir.options.OptionException;
 import dev.weir.reports.Warnings;
-import java.io.IOException;
-import java.io.UncheckedIOException;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.util.HashSet;
@@ -108,10 +106,7 @@ public final class Capture implements AutoCloseable {
 
   private void read(Session open) throws InterruptedException {
     open.read();
-    if (open.pulse().hasStopped()) {
-      throw new UncheckedIOException(new IOException("it has fallen silent"));
-    }
-    outbox.then(standing.reaching(open.pulse().through(), open.uncopied()));
+    outbox.then(standing.reaching(open.through(), open.uncopied()));
     if (end != null && open.hasReached(end)) {
       open.bookmark();
       outbox.then(standing::finish);
@@ -140,14 +135,14 @@ public final class Capture implements AutoCloseable {
       Lanes lanes = new Lanes(streams, state);
       tables.forEach(lanes::of);
       Checks.ofAccess(server, lanes.uncopied().stream().map(Lane::table).distinct().toList());
-      if (options.drains() && (end == null || !end.isOn(server.uuid()))) {
-        end = server.end();
+      Position now = server.end();
+      if (options.drains() && (end == null || !end.isOn(now.server()))) {
+        end = now;
       }
       Checks.doubts(server, options.streams()).stream()
           .filter(told::add)
           .forEach(doubt -> LOG.warn("{}: {}", options.task().connector(), doubt));
-      session =
-          new Session(options.debezium(), options.streams(), server.uuid(), place, lanes, outbox);
+      session = new Session(options.debezium(), options.streams(), now, place, lanes, outbox);
       standing.connected(true);
       return session;
     }

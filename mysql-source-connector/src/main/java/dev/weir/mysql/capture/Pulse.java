@@ -4,6 +4,7 @@ import java.time.Duration;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.TimeUnit;
+import java.util.function.BooleanSupplier;
 
 /**
  * What the binlog's records show of the server: how far it has been read, and whether it is there.
@@ -12,7 +13,12 @@ import java.util.concurrent.TimeUnit;
  * offset has not moved.
  */
 final class Pulse {
-  private static final Duration LONGEST_SILENCE = Duration.ofSeconds(30);
+  private static final Duration MISSED_BEAT = Duration.ofSeconds(2);
+  private static final Duration LONGEST_SILENCE = Duration.ofMinutes(1);
+
+  /** Before its first record Debezium reads its whole history. */
+  private static final Duration LONGEST_START = Duration.ofMinutes(30);
+
   private static final long BEAT_MILLIS = 1000;
 
   private Map<String, ?> offset = Map.of();
@@ -37,8 +43,11 @@ final class Pulse {
     silence = silence.plus(time);
   }
 
-  boolean hasStopped() {
-    return silence.compareTo(LONGEST_SILENCE) > 0;
+  boolean hasStopped(BooleanSupplier isDisconnected) {
+    return offset.isEmpty()
+        ? silence.compareTo(LONGEST_START) > 0
+        : silence.compareTo(LONGEST_SILENCE) > 0
+            || (silence.compareTo(MISSED_BEAT) > 0 && isDisconnected.getAsBoolean());
   }
 
   /** All that was committed before this time has been read. */

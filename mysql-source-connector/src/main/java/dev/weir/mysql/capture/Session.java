@@ -8,6 +8,8 @@ import dev.weir.mysql.row.Event;
 import dev.weir.mysql.server.Position;
 import dev.weir.reports.SideTopics;
 import dev.weir.rows.connect.IdentifiedRow;
+import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -30,6 +32,7 @@ final class Session implements AutoCloseable {
   private static final long BOOKMARK_NANOS = Duration.ofSeconds(1).toNanos();
 
   private final DebeziumOptions options;
+  private final Position firstEnd;
   private final String server;
   private final Place place;
   private final Lanes lanes;
@@ -48,12 +51,13 @@ final class Session implements AutoCloseable {
   Session(
       DebeziumOptions options,
       List<StreamOptions> streams,
-      String server,
+      Position end,
       Place place,
       Lanes lanes,
       Outbox outbox) {
     this.options = options;
-    this.server = server;
+    firstEnd = end;
+    server = end.server();
     this.place = place;
     this.lanes = lanes;
     this.outbox = outbox;
@@ -70,12 +74,13 @@ final class Session implements AutoCloseable {
     if (beside.isPresent()) {
       readBeside(beside.get());
     }
-    if (beside.isEmpty()
-        || lanes.uncopied().stream().mapToInt(Lane::keysHeld).sum() < MAX_KEYS_HELD) {
+    boolean full = lanes.uncopied().stream().mapToInt(Lane::keysHeld).sum() >= MAX_KEYS_HELD;
+    if (beside.isEmpty() || !full) {
       readBinlog();
     }
+    // A backlog goes first, or its changes would repeat what the snapshot has.
     Set<Lane> waiting = lanes.uncopied();
-    if (beside.isEmpty() && !inFirstSnapshot && !waiting.isEmpty()) {
+    if (beside.isEmpty() && !waiting.isEmpty() && (isAt(firstEnd) || full)) {
       beside =
           Optional.of(
               new Snapshot(
@@ -102,15 +107,14 @@ final class Session implements AutoCloseable {
     return lanes.uncopied();
   }
 
-  Pulse pulse() {
-    return pulse;
+  /** All that was committed before this time is in the outbox, but for snapshots. */
+  long through() {
+    return pulse.through();
   }
 
   /** Whether all that the tables held at this position is in the outbox. */
   boolean hasReached(Position end) {
-    return !inFirstSnapshot
-        && lanes.uncopied().isEmpty()
-        && place.position().filter(at -> at.hasReached(end)).isPresent();
+    return lanes.uncopied().isEmpty() && isAt(end);
   }
 
   @Override
@@ -119,11 +123,18 @@ final class Session implements AutoCloseable {
     binlog.close();
   }
 
+  private boolean isAt(Position end) {
+    return !inFirstSnapshot && place.position().filter(at -> at.hasReached(end)).isPresent();
+  }
+
   private void readBinlog() throws InterruptedException {
     long began = System.nanoTime();
     List<SourceRecord> records = binlog.poll();
     if (records.isEmpty() && !inFirstSnapshot) {
       pulse.waited(Duration.ofNanos(System.nanoTime() - began));
+      if (pulse.hasStopped(binlog::isDisconnected)) {
+        throw new UncheckedIOException(new IOException("the binlog has stopped coming"));
+      }
     }
     for (SourceRecord record : records) {
       Optional<Event> event = Event.of(record);

@@ -3,11 +3,14 @@ package dev.weir.mysql.debezium;
 import dev.weir.mysql.row.Event;
 import dev.weir.mysql.server.Position;
 import io.debezium.connector.mysql.MySqlConnectorTask;
+import java.lang.management.ManagementFactory;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import javax.management.JMException;
+import javax.management.ObjectName;
 import org.apache.kafka.common.utils.Utils;
 import org.apache.kafka.connect.source.SourceRecord;
 import org.apache.kafka.connect.source.SourceTaskContext;
@@ -17,8 +20,12 @@ import org.jspecify.annotations.Nullable;
 /** Debezium's own task, started at a position that is given to it. */
 public final class DebeziumTask implements AutoCloseable {
   private final MySqlConnectorTask task = new MySqlConnectorTask();
+  private final String metrics;
 
   public DebeziumTask(Map<String, String> options, Optional<Position> from) {
+    metrics =
+        "debezium.mysql:type=connector-metrics,context=streaming,server="
+            + options.get("topic.prefix");
     task.initialize(new Context(options, from));
     boolean started = false;
     try {
@@ -34,6 +41,17 @@ public final class DebeziumTask implements AutoCloseable {
   /** Waits a moment for records. */
   public List<SourceRecord> poll() throws InterruptedException {
     return task.poll();
+  }
+
+  /** A server that shuts down in order ends the binlog with no error, and only this shows it. */
+  public boolean isDisconnected() {
+    try {
+      return Boolean.FALSE.equals(
+          ManagementFactory.getPlatformMBeanServer()
+              .getAttribute(new ObjectName(metrics), "Connected"));
+    } catch (JMException notRegistered) {
+      return false;
+    }
   }
 
   /**

@@ -47,8 +47,12 @@ public record Position(Map<String, Object> offset) {
         .filter(set -> !set.isBlank());
   }
 
+  public String server() {
+    return String.valueOf(offset.get(SERVER));
+  }
+
   public boolean isOn(String server) {
-    return server.equals(offset.get(SERVER));
+    return server.equals(server());
   }
 
   /** Another server may cut a transaction into other events, so there it is read from its start. */
@@ -62,7 +66,7 @@ public record Position(Map<String, Object> offset) {
 
   /** Whether all that comes before {@code other}, on the same server, comes before this too. */
   public boolean hasReached(Position other) {
-    return Objects.equals(offset.get(SERVER), other.offset.get(SERVER))
+    return isOn(other.server())
         && Comparator.comparingLong(Position::fileNumber)
                 .thenComparingLong(Position::inFile)
                 .compare(this, other)

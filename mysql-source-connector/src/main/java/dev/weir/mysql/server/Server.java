@@ -6,7 +6,7 @@ import static java.util.stream.Collectors.toMap;
 import dev.weir.mysql.row.Table;
 import io.debezium.config.Configuration;
 import io.debezium.connector.mysql.jdbc.MySqlConnectionConfiguration;
-import java.sql.*;
+import java.sql.PreparedStatement;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.ArrayList;
@@ -90,7 +90,7 @@ public final class Server implements AutoCloseable {
     return rows("SHOW CREATE TABLE " + table.quoted()).get(0).get(1);
   }
 
-  public String uuid() throws SQLException {
+  private String uuid() throws SQLException {
     return value("SELECT @@server_uuid");
   }
 

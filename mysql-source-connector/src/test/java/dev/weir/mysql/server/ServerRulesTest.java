@@ -1,0 +1,67 @@
+package dev.weir.mysql.server;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+class ServerRulesTest {
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = ';',
+      value = {
+        " ; shop.orders ; shop.orders ; true",
+        " ; shop.orders ; shop.orders2 ; false",
+        " ; shop.orders ; shop.Orders ; false",
+        " ; `shop`.`a$b` ; shop.a$b ; true",
+        " ; ^shop_\\d+\\.orders$ ; shop_12.orders ; true",
+        "shop ; orders|users ; shop.users ; true",
+        "shop ; shop.orders ; shop.orders ; true",
+        "shop ; .* ; shop2.orders ; false"
+      })
+  void aTableIsANameOrARegularExpression(
+      String database, String table, String name, boolean matches) {
+    assertThat(new TablePattern(Optional.ofNullable(database), table).matches(name))
+        .isEqualTo(matches);
+  }
+
+  @Test
+  void aUserWithoutReloadMayLockTablesInstead() {
+    String replicates = "GRANT REPLICATION SLAVE, REPLICATION CLIENT ON *.* TO `a`@`%`";
+    assertThat(
+            Requirements.ofGrants(
+                List.of(replicates, "GRANT SELECT, LOCK TABLES ON `shop`.* TO `a`@`%`"), "a@%"))
+        .isEmpty();
+    assertThat(Requirements.ofGrants(List.of(replicates), "a@%"))
+        .hasValue("the user lacks privileges; run GRANT RELOAD ON *.* TO 'a'@'%'");
+  }
+
+  @Test
+  void partialJsonIsRefusedSinceDebeziumWouldSkipThoseUpdates() {
+    assertThat(
+            Requirements.ofVariables(
+                    Map.of("log_bin", "ON", "binlog_row_value_options", "PARTIAL_JSON"))
+                .orElseThrow())
+        .contains("SET PERSIST binlog_row_value_options = ''");
+    assertThat(Requirements.ofVariables(Map.of("log_bin", "OFF")).orElseThrow())
+        .contains("keeps no binlog");
+  }
+
+  @Test
+  void aPositionKeepsItsPlaceInATransactionOnlyOnItsOwnServer() {
+    Position at =
+        Position.of(
+            Map.of("file", "binlog.999999", "pos", 9, "event", 3, "row", 1, "snapshot", "INITIAL"),
+            "a");
+    assertThat(at.on("a").offset()).containsKeys("event", "row").doesNotContainKey("snapshot");
+    assertThat(at.on("b").offset()).doesNotContainKeys("event", "row");
+    assertThat(Position.of(Map.of("file", "binlog.1000000", "pos", 4), "a").hasReached(at))
+        .isTrue();
+    assertThat(Position.of(Map.of("file", "binlog.1000000", "pos", 4), "b").hasReached(at))
+        .isFalse();
+  }
+}
