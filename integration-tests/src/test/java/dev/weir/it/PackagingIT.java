@@ -39,6 +39,7 @@ class PackagingIT {
             "converters",
             "es-sink-connector",
             "files-connector",
+            "mysql-source-connector",
             "sqs-source-connector",
             "streams-join",
             "transforms");

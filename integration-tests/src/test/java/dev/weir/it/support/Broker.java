@@ -13,6 +13,7 @@ import java.util.function.Consumer;
 import java.util.function.Function;
 import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.admin.NewTopic;
+import org.apache.kafka.clients.admin.OffsetSpec;
 import org.apache.kafka.clients.admin.RecordsToDelete;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.clients.consumer.KafkaConsumer;
@@ -113,6 +114,14 @@ public record Broker(String servers) {
   }
 
   /** What a consumer group has committed, over all its partitions. */
+  /** The end of a topic's first partition. */
+  public long end(String topic) {
+    TopicPartition first = new TopicPartition(topic, 0);
+    return ask(admin ->
+            admin.listOffsets(Map.of(first, OffsetSpec.latest())).partitionResult(first))
+        .offset();
+  }
+
   public long committed(String group) {
     return ask(admin -> admin.listConsumerGroupOffsets(group).partitionsToOffsetAndMetadata())
         .values()

@@ -1,0 +1,354 @@
+package dev.weir.it;
+
+import static java.util.stream.Collectors.joining;
+import static java.util.stream.Collectors.toSet;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.weir.it.support.Broker;
+import dev.weir.it.support.Built;
+import dev.weir.it.support.Command;
+import dev.weir.it.support.Eventually;
+import dev.weir.it.support.Http;
+import dev.weir.it.support.Mysql;
+import dev.weir.it.support.Search;
+import dev.weir.it.support.Servers;
+import dev.weir.it.support.TableWriter;
+import dev.weir.it.support.Worker;
+import dev.weir.local.LocalKafka;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.apache.kafka.clients.admin.NewTopic;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+/** MySQL to Elasticsearch under constant writes, while tables change and processes die. */
+class MysqlSurvivalIT {
+  private static final int TABLES = 50;
+
+  private final String name = Built.uniqueName();
+  private final Broker kafka = Broker.shared();
+  private final Map<String, String> variables = new HashMap<>();
+  @TempDir private Path folder;
+
+  @BeforeAll
+  static void needsMysql() {
+    Mysql.assumeAvailable();
+  }
+
+  private Command weir(String command, String... flags) {
+    return Command.weir(
+        folder,
+        Servers.environment(variables),
+        Stream.concat(Stream.of(command, "p.yaml"), Stream.of(flags)).toArray(String[]::new));
+  }
+
+  private String stream(String stream, String source) {
+    return """
+    %s:
+      partitions: 1
+      source: {use: db, %s}
+      sinks:
+        search: {type: elasticsearch, connection_url: '${env:ES_URL}', index: '%s-{table}'}
+    """
+        .formatted(stream, source, name)
+        .indent(2);
+  }
+
+  private void write(Mysql mysql, String streams) throws IOException {
+    Files.writeString(
+        folder.resolve("p.yaml"),
+        "name: %s\nkafka: {bootstrap.servers: '%s'}\n%sstreams:\n%s"
+            .formatted(name, kafka.servers(), mysql.connection(), streams));
+  }
+
+  /** A row that has not changed since a column was added lacks that field, which counts as null. */
+  private void assertEqualToSelect(Mysql mysql, int... tables) {
+    Map<String, Set<Map<String, String>>> documents = new HashMap<>();
+    for (JsonNode hit : Search.hits(name + "-*")) {
+      Map<String, String> row = new TreeMap<>();
+      hit.get("_source").properties().stream()
+          .filter(field -> !field.getValue().isNull())
+          .forEach(field -> row.put(field.getKey(), field.getValue().asText()));
+      assertThat(
+              documents
+                  .computeIfAbsent(hit.get("_index").asText(), none -> new HashSet<>())
+                  .add(row))
+          .as("once: %s", hit)
+          .isTrue();
+    }
+    for (int table : tables) {
+      List<Map<String, String>> rows = mysql.rows("SELECT * FROM shop.t" + table);
+      rows.forEach(row -> row.values().removeIf(Objects::isNull));
+      assertThat(documents.get(name + "-shop.t" + table))
+          .as("t%d", table)
+          .isNotEmpty()
+          .containsExactlyInAnyOrderElementsOf(rows);
+    }
+  }
+
+  private int rowsOn(String stream) {
+    return kafka.read(name + "." + stream).size();
+  }
+
+  @Test
+  void fiftyTablesEndEqualToSelectOverOneBinlogConnection() throws IOException {
+    String streams =
+        IntStream.range(0, TABLES - 1)
+            .mapToObj(table -> stream("t" + table, "table: shop.t" + table))
+            .collect(joining());
+    // Connect's own delay, in which a crash finds no offset stored.
+    Map<String, String> slowly = Map.of("offset.flush.interval.ms", "60000");
+    try (Mysql mysql = new Mysql(true);
+        Worker worker = Worker.distributed(kafka, slowly, Map.of())) {
+      variables.put("CONNECT_URL", worker.url(""));
+      TableWriter.create(mysql, TABLES);
+      try (TableWriter writer = new TableWriter(mysql, TABLES)) {
+        write(mysql, streams);
+        weir("apply").succeeds();
+        Eventually.holds(() -> assertThat(rowsOn("t0")).isPositive());
+        worker.process().kill();
+        writer.awaitMore(100);
+        worker.start();
+
+        mysql.run(
+            "ALTER TABLE shop.t1 ADD extra INT AFTER id; UPDATE shop.t1 SET extra = id WHERE id % 2"
+                + " = 0");
+        write(mysql, streams + stream("t49", "table: shop.t49"));
+        weir("apply").succeeds();
+        Eventually.holds(() -> assertThat(rowsOn("t49")).isGreaterThan(50));
+        Eventually.holds(() -> assertThat(mysql.binlogReaders()).isOne());
+
+        mysql.restart();
+        writer.awaitMore(100);
+        Eventually.holds(() -> assertThat(mysql.binlogReaders()).isOne());
+        worker.process().kill();
+        mysql.run("ALTER TABLE shop.t2 DROP note; UPDATE shop.t2 SET n = n + 1");
+        worker.start();
+        writer.awaitMore(100);
+      }
+      Eventually.holds(() -> assertEqualToSelect(mysql, IntStream.range(0, TABLES).toArray()));
+      Eventually.holds(() -> assertThat(mysql.binlogReaders()).isOne());
+      Eventually.holds(
+          () -> assertThat(weir("status").succeeds().out()).containsPattern("\nt49 +running"));
+    }
+  }
+
+  @Test
+  void aSnapshotThatIsCutShortLeavesNoDeletedRowBehind() throws IOException {
+    int rows = 1 << 18;
+    try (Mysql mysql = new Mysql(false)) {
+      mysql.run(
+          "CREATE DATABASE shop; USE shop; CREATE TABLE t (id INT PRIMARY KEY, n INT); SET cte_max_recursion_depth = %d;"
+                  .formatted(rows)
+              + "INSERT INTO t WITH RECURSIVE ids (id) AS (SELECT 1 UNION ALL SELECT id + 1 FROM ids WHERE id < %d) SELECT id, 0 FROM ids"
+                  .formatted(rows));
+      write(mysql, "  t: {partitions: 1, source: {use: db, table: shop.t}}\n");
+      try (Command first = weir("run")) {
+        first.says("is running");
+        await()
+            .atMost(Duration.ofMinutes(2))
+            .pollInterval(Duration.ofMillis(20))
+            .until(() -> kafka.end(name + ".t") > 0);
+      }
+      assertThat(kafka.end(name + ".t")).as("it died within the snapshot").isLessThan(rows);
+      mysql.run(
+          "DELETE FROM shop.t WHERE id % 1000 = 1; UPDATE shop.t SET n = 1 WHERE id % 1000 = 2");
+      weir("run", "--bounded").succeeds();
+
+      Map<String, String> latest = new HashMap<>();
+      kafka.forEach(
+          name + ".t", record -> latest.compute(record.key(), (key, earlier) -> record.value()));
+      assertThat(Set.copyOf(latest.values()))
+          .isEqualTo(
+              mysql.rows("SELECT * FROM shop.t").stream()
+                  .map(row -> "{\"id\":" + row.get("id") + ",\"n\":" + row.get("n") + "}")
+                  .collect(toSet()));
+    }
+  }
+
+  @Test
+  void itResumesOnAPromotedReplica() throws IOException {
+    String streams = stream("all", "database: shop, table: 't\\d{1,2}'");
+    try (Mysql primary = new Mysql(true);
+        Mysql replica = new Mysql(true)) {
+      // Its files and places must not happen to be the primary's.
+      replica.run("FLUSH BINARY LOGS; FLUSH BINARY LOGS");
+      replica.replicate(primary);
+      TableWriter.create(primary, 3);
+      write(primary, streams);
+      try (TableWriter writer = new TableWriter(primary, 3)) {
+        try (Command run = weir("run")) {
+          run.says("is running");
+          Eventually.holds(
+              () ->
+                  assertThat(kafka.read(name + ".all"))
+                      .anyMatch(record -> "-D".equals(Broker.header(record, "weir.op"))));
+        }
+        primary.run("ALTER TABLE shop.t0 ADD extra INT; UPDATE shop.t0 SET extra = 1");
+        writer.awaitMore(50);
+      }
+      String written = primary.rows("SELECT @@gtid_executed AS gtids").get(0).get("gtids");
+      replica.run(
+          "DO WAIT_FOR_EXECUTED_GTID_SET('" + written + "', 120); STOP REPLICA; RESET REPLICA ALL");
+      primary.close();
+      write(replica, streams);
+      try (TableWriter writer = new TableWriter(replica, 3)) {
+        writer.awaitMore(50);
+      }
+      weir("run", "--bounded").succeeds();
+      int rows = rowsOn("all");
+      replica.run("FLUSH BINARY LOGS");
+      weir("run", "--bounded").succeeds();
+
+      assertThat(rowsOn("all")).as("after a run with nothing new").isEqualTo(rows);
+      assertEqualToSelect(replica, 0, 1, 2);
+      assertThat(kafka.read(name + ".all"))
+          .map(record -> Broker.header(record, "weir.id"))
+          .filteredOn(id -> id.startsWith("mysql:snapshot"))
+          .as("one snapshot")
+          .hasSizeBetween(150, 3 * TableWriter.IDS);
+    }
+  }
+
+  /** The oldest worker that the zips are for. */
+  @Test
+  void streamsAreStoppedPausedAndDeletedOneByOneOnAnOldWorker() throws IOException {
+    Map<String, String> settings =
+        LocalKafka.distributedWorker(kafka.servers(), Built.uniqueName(), Built.PLUGINS);
+    try (Mysql mysql = new Mysql(false);
+        Worker worker =
+            new Worker(
+                new LocalKafka.Worker(
+                    "3.7.2",
+                    settings,
+                    List.of(),
+                    Map.of("JDK_JAVA_OPTIONS", Command.QUICK_START),
+                    "512m"))) {
+      variables.put("CONNECT_URL", worker.url(""));
+      TableWriter.create(mysql, 3);
+      String streams =
+          stream("watched", "table: shop.t0, on_schema_change: alert")
+              + stream("paused", "table: shop.t1")
+              + stream("free", "table: shop.t2");
+      write(mysql, streams);
+      weir("apply").succeeds();
+      Eventually.holds(() -> assertEqualToSelect(mysql, 0, 1, 2));
+      assertThat(weir("apply").succeeds().out()).startsWith("no changes");
+
+      weir("pause", "--stream", "paused").succeeds();
+      mysql.run(
+          "USE shop; ALTER TABLE t0 ADD extra INT; UPDATE t0 SET extra = 1; UPDATE t1 SET n = 5;"
+              + " UPDATE t2 SET n = 5");
+      Eventually.holds(() -> assertEqualToSelect(mysql, 2));
+      assertThat(rowsOn("paused")).isEqualTo(200);
+      Eventually.holds(
+          () ->
+              assertThat(weir("status").exits(1).out())
+                  .containsPattern(
+                      "\n"
+                          + "watched +failed.*\n"
+                          + " +search +failed .* shop.t0: extra int was added.* schema_version to"
+                          + " 2")
+                  .containsPattern("\npaused +paused")
+                  .containsPattern("\nfree +running"));
+      assertThat(Search.documents(name + "-shop.t0"))
+          .noneMatch(document -> document.contains("extra"));
+      assertThat(Search.documents(name + "-shop.t1"))
+          .allMatch(document -> document.contains("\"n\":0"));
+
+      write(mysql, streams.replace("alert", "alert, schema_version: 2"));
+      weir("apply").succeeds();
+      weir("resume", "--stream", "paused").succeeds();
+      Eventually.holds(() -> assertEqualToSelect(mysql, 0, 1, 2));
+
+      mysql.run(
+          "ALTER TABLE shop.t2 DROP PRIMARY KEY, ADD PRIMARY KEY (id, n); UPDATE shop.t2 SET note ="
+              + " 'rekeyed'");
+      Eventually.holds(
+          () ->
+              assertThat(outputOf(weir("status")))
+                  .containsPattern("\n +search +failed .* the key \\(id\\) became \\(id, n\\)"));
+
+      weir("delete", "--stream", "free", "--topics").succeeds();
+      mysql.run("UPDATE shop.t2 SET n = 6; UPDATE shop.t1 SET n = 6");
+      Eventually.holds(() -> assertEqualToSelect(mysql, 1));
+      assertThat(kafka.topics()).noneMatch(topic -> topic.startsWith(name + ".free"));
+      weir("delete", "--topics").succeeds();
+      assertThat(kafka.topics()).noneMatch(topic -> topic.startsWith(name));
+      assertThat(Http.get(worker.url("/connectors")).ok()).isEmpty();
+
+      assertToRowsWorksOnDebeziumsOwnConnector(mysql, worker);
+    }
+  }
+
+  private static String outputOf(Command ended) {
+    ended.process().onExit().join();
+    return ended.out();
+  }
+
+  private void assertToRowsWorksOnDebeziumsOwnConnector(Mysql mysql, Worker worker) {
+    Map<String, String> config = new HashMap<>();
+    config.put("connector.class", "io.debezium.connector.mysql.MySqlConnector");
+    config.putAll(
+        Map.of(
+            "database.hostname",
+            "127.0.0.1",
+            "database.port",
+            Integer.toString(mysql.port()),
+            "database.user",
+            "weir",
+            "database.password",
+            "a-secret",
+            "database.server.id",
+            "7"));
+    config.putAll(
+        Map.of(
+            "topic.prefix",
+            name,
+            "table.include.list",
+            "shop.own",
+            "schema.history.internal.kafka.topic",
+            name + ".history",
+            "schema.history.internal.kafka.bootstrap.servers",
+            kafka.servers()));
+    config.putAll(Map.of("transforms", "rows", "transforms.rows.type", "dev.weir.mysql.ToRows"));
+    config.putAll(
+        Map.of(
+            "key.converter",
+            "dev.weir.converters.RowConverter",
+            "value.converter",
+            "dev.weir.converters.RowConverter"));
+    kafka.create(new NewTopic(name + ".shop.own", 1, (short) 1));
+    mysql.run(
+        "CREATE TABLE shop.own (id INT PRIMARY KEY, d DATE, note CHAR(1) DEFAULT 'x'); INSERT INTO"
+            + " shop.own VALUES (1, '2024-02-29', NULL)");
+    worker.put("stock", config);
+    Eventually.holds(() -> assertThat(rowsOn("shop.own")).isOne());
+    mysql.run("UPDATE shop.own SET id = 2");
+    Eventually.holds(
+        () ->
+            assertThat(kafka.read(name + ".shop.own"))
+                .map(
+                    record ->
+                        (Broker.header(record, "weir.op") + record.key() + record.value())
+                            .replace('"', '\''))
+                .containsExactly(
+                    "+I{'id':1}{'id':1,'d':'2024-02-29','note':null}",
+                    "-D{'id':1}null",
+                    "+I{'id':2}{'id':2,'d':'2024-02-29','note':null}"));
+  }
+}
