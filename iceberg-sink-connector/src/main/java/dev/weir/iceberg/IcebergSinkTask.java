@@ -1,0 +1,103 @@
+package dev.weir.iceberg;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.weir.iceberg.options.IcebergOptions;
+import dev.weir.options.WeirVersion;
+import dev.weir.reports.Topics;
+import java.util.ArrayDeque;
+import java.util.Collection;
+import java.util.Deque;
+import java.util.List;
+import java.util.Map;
+import org.apache.kafka.clients.consumer.OffsetAndMetadata;
+import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.utils.Utils;
+import org.apache.kafka.connect.sink.SinkRecord;
+import org.apache.kafka.connect.sink.SinkTask;
+import org.jspecify.annotations.Nullable;
+
+/** Turns records into rows of the table, and hands them to Iceberg's own task. */
+public final class IcebergSinkTask extends SinkTask {
+  /**
+   * Iceberg's task hears of a commit only while it is called, which Connect may not for a minute.
+   */
+  private static final long CALL_MILLIS = 200;
+
+  private final Deque<AutoCloseable> resources = new ArrayDeque<>();
+  private String tableName = "";
+  private @Nullable Parts parts;
+
+  private record Parts(Destination table, TableRows rows, StockTask stock) {}
+
+  @Override
+  public String version() {
+    return WeirVersion.CURRENT;
+  }
+
+  @Override
+  public void start(Map<String, String> given) {
+    IcebergOptions options = new IcebergOptions(given);
+    tableName = options.table();
+    try {
+      Topics topics = opened(options.kafka().topics());
+      Destination table = opened(Destination.open(options));
+      parts =
+          new Parts(
+              table,
+              new TableRows(options, table, topics::id),
+              opened(new StockTask(options, topics, context)));
+    } catch (RuntimeException e) {
+      throw Faults.of(tableName, e);
+    }
+  }
+
+  @Override
+  public void open(Collection<TopicPartition> partitions) {
+    requireNonNull(parts).stock().open(partitions);
+    // That tells the positions at once, and so has a task with no rows answer the coordinator.
+    context.requestCommit();
+    context.timeout(CALL_MILLIS);
+  }
+
+  @Override
+  public void put(Collection<SinkRecord> records) {
+    Parts own = requireNonNull(parts);
+    try {
+      List<SinkRecord> rows = records.stream().map(own.rows()::of).toList();
+      own.stock().write(rows, own.table().schemaId());
+    } catch (RuntimeException e) {
+      throw Faults.of(tableName, e);
+    }
+    context.timeout(CALL_MILLIS);
+  }
+
+  /**
+   * Connect commits nothing. Iceberg's task does, in one transaction with the news of its files.
+   */
+  @Override
+  public Map<TopicPartition, OffsetAndMetadata> preCommit(
+      Map<TopicPartition, OffsetAndMetadata> read) {
+    read.forEach((partition, to) -> requireNonNull(parts).stock().hasRead(partition, to.offset()));
+    return Map.of();
+  }
+
+  @Override
+  public void close(Collection<TopicPartition> partitions) {
+    if (parts != null) {
+      parts.stock().revoke(partitions);
+    }
+  }
+
+  @Override
+  public void stop() {
+    while (!resources.isEmpty()) {
+      Utils.closeQuietly(resources.pop(), "a part of the Iceberg sink");
+    }
+  }
+
+  private <T extends AutoCloseable> T opened(T resource) {
+    resources.push(resource);
+    return resource;
+  }
+}

@@ -1,0 +1,241 @@
+package dev.weir.iceberg.options;
+
+import static org.apache.kafka.common.config.ConfigDef.NO_DEFAULT_VALUE;
+
+import dev.weir.options.OptionException;
+import dev.weir.options.Settings;
+import dev.weir.options.Validators;
+import dev.weir.reports.KafkaAccess;
+import dev.weir.rows.RowType;
+import dev.weir.rows.UnreadableException;
+import java.time.Duration;
+import java.time.ZoneId;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.regex.Pattern;
+import org.apache.kafka.common.config.ConfigDef;
+import org.apache.kafka.common.config.ConfigDef.Importance;
+import org.apache.kafka.common.config.ConfigDef.Type;
+
+/** The options of the Iceberg sink. */
+public final class IcebergOptions extends Settings {
+  public static final String CONNECTOR = "dev.weir.iceberg.IcebergSinkConnector";
+
+  public static final String TABLE = "table";
+  public static final String CATALOG = "catalog";
+  public static final String CATALOG_TYPE = "catalog.type";
+  public static final String CATALOG_URI = "catalog.uri";
+  public static final String CATALOG_WAREHOUSE = "catalog.warehouse";
+  public static final String CATALOG_NAME = "catalog.name";
+  public static final String PARTITION_BY = "partition.by";
+  public static final String COMMIT_INTERVAL = "commit.interval";
+  public static final String SCHEMA = "schema";
+  public static final String CHANGELOG = "changelog";
+  public static final String TIME_ZONE = "time.zone";
+
+  private static final String CATALOG_CLASS = "catalog.catalog-impl";
+  private static final Pattern HOLDS_PASSWORD = Pattern.compile("(?i)password=|//[^/@]*:[^/@]*@");
+
+  /** Iceberg's options that the sink sets itself, and what is to be said to one who sets them. */
+  private static final Map<String, String> SUPPLIED =
+      Map.of(
+          "iceberg\\.tables(\\.dynamic-enabled|\\.route-field)?|iceberg\\.table\\..*\\.route-regex",
+          "a sink writes the one table that table names",
+          "iceberg\\.catalog(\\..*)?",
+          "it belongs with the options of catalog",
+          "iceberg\\.(tables\\.default-|table\\..*\\.)partition-by",
+          "use partition.by",
+          "iceberg\\.control\\.commit\\.interval-ms",
+          "use commit.interval",
+          "iceberg\\.tables\\.(auto-create-enabled|evolve-schema-enabled|schema-.*)",
+          "the sink makes the table and its columns itself",
+          "iceberg\\.(control\\.topic|connect\\.group-id)",
+          "the sink names its topic and its groups itself");
+
+  /** The catalogs that the zip can reach. */
+  public enum CatalogType {
+    REST,
+    JDBC,
+    HADOOP,
+    GLUE
+  }
+
+  private final List<PartitionField> partitionBy;
+
+  public IcebergOptions(Map<String, String> options) {
+    super(definition(), options);
+    options.keySet().forEach(IcebergOptions::requireNotSupplied);
+    checkCatalog(options.containsKey(CATALOG_CLASS));
+    partitionBy = optional(PARTITION_BY).map(PartitionField::parseList).orElse(List.of());
+    schema().ifPresent(this::checkColumns);
+  }
+
+  public static ConfigDef definition() {
+    return new ConfigDef()
+        .define(
+            TABLE,
+            Type.STRING,
+            NO_DEFAULT_VALUE,
+            Validators.parsedBy(IcebergOptions::tableName),
+            Importance.HIGH,
+            "The table, as `namespace.name`. It and its namespace are made if they are missing.")
+        .define(
+            CATALOG_TYPE,
+            Type.STRING,
+            null,
+            Validators.oneOf(CatalogType.class),
+            Importance.HIGH,
+            "`rest`, `jdbc`, `hadoop` or `glue`. Any other `catalog.*` option is passed to the"
+                + " catalog too, as Iceberg spells it.")
+        .define(
+            CATALOG_URI,
+            Type.STRING,
+            null,
+            Importance.HIGH,
+            "The address of a `rest` or `jdbc` catalog. It cannot hold a password.")
+        .define(
+            CATALOG_WAREHOUSE,
+            Type.STRING,
+            null,
+            Importance.HIGH,
+            "Where new tables go: a folder, or `s3://bucket/folder`. A `rest` catalog may take a"
+                + " name, or need none.")
+        .define(
+            PARTITION_BY,
+            Type.STRING,
+            null,
+            Validators.parsedBy(PartitionField::parseList),
+            Importance.HIGH,
+            "The partitions of a table that the sink makes, as in `region, day(event_time)`.")
+        .define(
+            COMMIT_INTERVAL,
+            Type.STRING,
+            "1m",
+            Validators.duration("1s", "1d"),
+            Importance.HIGH,
+            "How often the rows that have come are committed to the table.")
+        .define(
+            SCHEMA,
+            Type.STRING,
+            null,
+            Validators.parsedBy(RowType::parse),
+            Importance.MEDIUM,
+            "The rows' columns, where records do not bring them. A pipeline file supplies its"
+                + " stream's.")
+        .define(
+            CHANGELOG,
+            Type.BOOLEAN,
+            false,
+            Importance.MEDIUM,
+            "Logs a row with no `weir.op` as `+I`, and a tombstone as `-D`. A pipeline file sets it"
+                + " for a change stream.")
+        .define(
+            CATALOG_NAME,
+            Type.STRING,
+            "iceberg",
+            Validators.notBlank(),
+            Importance.MEDIUM,
+            "A `jdbc` catalog keeps its tables under this name, so readers must use the same.")
+        .define(
+            KafkaAccess.BOOTSTRAP_SERVERS,
+            Type.STRING,
+            NO_DEFAULT_VALUE,
+            Validators.notBlank(),
+            Importance.MEDIUM,
+            "The brokers, for the control topic. Any other `kafka.*` option is passed to those"
+                + " clients too. A pipeline file supplies them.")
+        .define(
+            TIME_ZONE,
+            Type.STRING,
+            "UTC",
+            Validators.parsedBy(ZoneId::of),
+            Importance.LOW,
+            "The zone of times that name none.");
+  }
+
+  /** Refuses an option of Iceberg's that would undo what the sink has set. */
+  public static void requireNotSupplied(String option) {
+    SUPPLIED.forEach(
+        (options, advice) -> {
+          if (option.matches(options)) {
+            throw new OptionException(option, "cannot be set; " + advice);
+          }
+        });
+  }
+
+  public String table() {
+    return getString(TABLE);
+  }
+
+  /** Empty for a catalog that is named by its class. */
+  public Optional<CatalogType> catalogType() {
+    return optional(CATALOG_TYPE).map(type -> Validators.choice(CatalogType.class, type));
+  }
+
+  public List<PartitionField> partitionBy() {
+    return partitionBy;
+  }
+
+  public Duration commitInterval() {
+    return duration(COMMIT_INTERVAL);
+  }
+
+  public Optional<RowType> schema() {
+    return optional(SCHEMA).map(RowType::parse);
+  }
+
+  public boolean isChangelog() {
+    return getBoolean(CHANGELOG);
+  }
+
+  public ZoneId zone() {
+    return ZoneId.of(getString(TIME_ZONE));
+  }
+
+  public KafkaAccess kafka() {
+    return KafkaAccess.of(this).orElseThrow();
+  }
+
+  private void checkCatalog(boolean hasClass) {
+    if (catalogType().isPresent() == hasClass) {
+      throw new OptionException(
+          CATALOG_TYPE, "give one of rest, jdbc, hadoop and glue, or else a class as catalog-impl");
+    } else if (optional(CATALOG_URI).filter(HOLDS_PASSWORD.asPredicate()).isPresent()) {
+      throw new OptionException(
+          CATALOG_URI,
+          "holds a password, which Iceberg would print in its errors; give the catalog"
+              + " jdbc.password, or a credential or token");
+    }
+    require(CATALOG_URI, Set.of(CatalogType.REST, CatalogType.JDBC));
+    require(CATALOG_WAREHOUSE, Set.of(CatalogType.JDBC, CatalogType.HADOOP));
+    if (catalogType().equals(Optional.of(CatalogType.HADOOP))
+        && getString(CATALOG_WAREHOUSE).startsWith("s3://")) {
+      throw new OptionException(
+          CATALOG_WAREHOUSE,
+          "a hadoop catalog commits by a rename, which S3 lacks; use rest, jdbc or glue");
+    }
+  }
+
+  private void require(String option, Set<CatalogType> by) {
+    if (catalogType().filter(by::contains).isPresent() && optional(option).orElse("").isEmpty()) {
+      throw new OptionException(option, "a " + getString(CATALOG_TYPE) + " catalog needs it");
+    }
+  }
+
+  private void checkColumns(RowType rows) {
+    RowType columns = OptionException.blame(SCHEMA, () -> TableColumns.of(rows, isChangelog()));
+    var unused =
+        OptionException.blame(PARTITION_BY, () -> PartitionField.boundTo(columns, partitionBy));
+  }
+
+  private static String tableName(String text) {
+    if (!text.matches("[^.,{}/\\s]+(\\.[^.,{}/\\s]+)+")) {
+      throw new IllegalArgumentException(
+          UnreadableException.quote(text)
+              + " is not one table's namespace.name, as in lake.orders");
+    }
+    return text;
+  }
+}
