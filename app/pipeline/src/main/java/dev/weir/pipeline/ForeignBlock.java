@@ -108,9 +108,13 @@ final class ForeignBlock {
     return format;
   }
 
-  /** The connector's own config wins over all but what makes it this step. */
   private static void complete(StepDraft draft, Values values) {
     draft.set(ConnectConfig.CONNECTOR_CLASS, draft.remove(CLASS).orElseThrow().strip());
+    passOnConfig(draft, values);
+  }
+
+  /** The connector's own config wins over all but what makes it this step. */
+  static void passOnConfig(StepDraft draft, Values values) {
     Optional<Entry> block = draft.entry(CONFIG);
     options(block.map(Entry::entries).orElse(List.of()), values)
         .forEach(
