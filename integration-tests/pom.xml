@@ -38,6 +38,13 @@
       <scope>test</scope>
     </dependency>
     <dependency>
+      <!-- So that its zip is built first, and for Iceberg's own reader. -->
+      <groupId>dev.weir</groupId>
+      <artifactId>weir-iceberg-sink-connector</artifactId>
+      <version>${project.version}</version>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
       <groupId>org.apache.kafka</groupId>
       <artifactId>kafka-clients</artifactId>
       <scope>test</scope>

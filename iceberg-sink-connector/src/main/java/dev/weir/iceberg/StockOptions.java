@@ -87,6 +87,10 @@ final class StockOptions {
       // Its default reaches a disk, but not S3.
       catalog.putIfAbsent(CatalogProperties.FILE_IO_IMPL, ResolvingFileIO.class.getName());
     }
+    if (catalog.getOrDefault(CatalogProperties.URI, "").startsWith("jdbc:sqlite:")) {
+      // All tasks share its one lock, and the driver would give up after 3 seconds.
+      catalog.putIfAbsent("jdbc.busy_timeout", "60000");
+    }
     return catalog;
   }
 }

@@ -148,6 +148,15 @@ class TableRowsTest {
   }
 
   @Test
+  void aTombstoneThatBringsItsTypesCanBeTheTablesFirstRow() {
+    table.append(
+        List.of(
+            table.record(
+                "{'id': 1}", null, OP, "-D", SCHEMA, "id int not null, name string not null")));
+    assertThat(table.rows()).containsExactly("Record(1, null, -D, 0, null)");
+  }
+
+  @Test
   void theChangesOfATopicThatIsMadeAnewComeAfterTheOldOnes() {
     table.with("changelog", "true").append("id int", "{'id': 1}", "{'id': 2}");
     table.makeTheTopicAnew();

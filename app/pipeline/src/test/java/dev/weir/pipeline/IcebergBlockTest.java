@@ -111,7 +111,8 @@ class IcebergBlockTest {
   @Test
   void aBoundedRunDoesNotWaitOutALongInterval() throws IOException {
     Path file = file(TYPED, TABLE, CATALOG, "commit_interval: 1h");
-    assertThat(configOf(PipelineFile.read(file, Map.of(), true))).containsEntry("commit.interval", "3s");
+    assertThat(configOf(PipelineFile.read(file, Map.of(), true)))
+        .containsEntry("commit.interval", "3s");
   }
 
   @Test

@@ -20,15 +20,21 @@ public final class Built {
   /** The distribution's folder. */
   public static final Path HOME = untar(ROOT, WORK);
 
+  /** It is optional and large, so only its own tests unpack it. */
+  public static final Path ICEBERG_ZIP =
+      ROOT.resolve("target/dist/weir-iceberg-sink-connector-" + VERSION + ".zip");
+
   /** A plugin path that holds each zip's folder. */
   public static final Path PLUGINS = unzipped(WORK.resolve("plugins"));
 
   private Built() {}
 
+  /** Those of the plugins that the distribution has. */
   public static List<Path> zips() {
     try (Stream<Path> files = Files.list(ROOT.resolve("target/dist"))) {
       return files
-          .filter(file -> file.toString().endsWith("-" + VERSION + ".zip"))
+          .filter(
+              file -> file.toString().endsWith("-" + VERSION + ".zip") && !file.equals(ICEBERG_ZIP))
           .sorted()
           .toList();
     } catch (IOException e) {

@@ -1,0 +1,257 @@
+package dev.weir.it;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.weir.it.support.Built;
+import dev.weir.it.support.Command;
+import dev.weir.it.support.DocsPage;
+import dev.weir.it.support.Eventually;
+import dev.weir.it.support.IcebergTables;
+import dev.weir.it.support.Lake;
+import dev.weir.it.support.RestCatalog;
+import dev.weir.it.support.Servers;
+import dev.weir.local.Server;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+/** The Iceberg sink's zip under {@code weir run}. */
+class IcebergRunIT {
+  private static final DocsPage PAGE = new DocsPage("iceberg-sink.md");
+  private static final String ON_THE_SHARED_BROKER =
+      "kafka: {bootstrap.servers: \"${env:KAFKA_BOOTSTRAP}\"}\n";
+
+  private final String name = Built.uniqueName();
+
+  @TempDir private Path folder;
+
+  private Command run(String pipeline, String... flags) throws IOException {
+    Files.writeString(folder.resolve("p.yaml"), pipeline);
+    return Command.weir(
+        folder,
+        Servers.environment(Map.of()),
+        Stream.concat(Stream.of("run", "p.yaml", "--bounded"), Stream.of(flags))
+            .toArray(String[]::new));
+  }
+
+  private Command runWithTheZip(String pipeline, String... flags) throws IOException {
+    return run(
+        pipeline,
+        Stream.concat(
+                Stream.of("--plugin-path", IcebergTables.PLUGINS.toString()), Stream.of(flags))
+            .toArray(String[]::new));
+  }
+
+  /** Single quotes stand for double ones. */
+  private void write(String file, List<String> lines) throws IOException {
+    Files.write(folder.resolve(file), lines.stream().map(line -> line.replace('\'', '"')).toList());
+  }
+
+  private IcebergTables sqlite(Map<String, String> more) {
+    Map<String, String> catalog = new HashMap<>(more);
+    catalog.putAll(
+        Map.of(
+            "type",
+            "jdbc",
+            "uri",
+            "jdbc:sqlite:" + folder.resolve("catalog.db"),
+            "warehouse",
+            "unused"));
+    return IcebergTables.of(catalog);
+  }
+
+  @Test
+  void theDistributionHasNoJarOfIcebergsAndNamesTheZip() throws IOException {
+    try (Stream<Path> files = Files.walk(Built.HOME)) {
+      assertThat(files)
+          .noneMatch(file -> file.getFileName().toString().matches("(iceberg|hadoop)-.*jar"));
+    }
+    assertThat(run(PAGE.blocks("yaml").get(0)).exits(2).err())
+        .contains("unzip " + Built.ICEBERG_ZIP.getFileName(), "--plugin-path");
+  }
+
+  @Test
+  void theDocsExampleEndsWithItsRowsInTheTableAndARunOnANewBrokerAddsToThem() throws IOException {
+    write(
+        "orders.jsonl",
+        List.of("{'id': 1, 'amount': 24.5, 'placed': '2024-05-20T10:00:00.000001'}"));
+    assertThat(runWithTheZip(PAGE.blocks("yaml").get(0)).succeeds().err())
+        .doesNotContain("warning");
+    write("orders.jsonl", List.of("{'id': 2}"));
+    runWithTheZip(PAGE.blocks("yaml").get(0), "--dir", "another").succeeds();
+
+    try (IcebergTables tables = sqlite(Map.of())) {
+      assertThat(tables.rows("sales.orders"))
+          .containsExactlyInAnyOrder(
+              "Record(1, 24.50, 2024-05-20T10:00:00.000001)", "Record(2, null, null)");
+      assertThat(tables.table("sales.orders").spec().toString()).contains("placed_day: day(3)");
+    }
+  }
+
+  @Test
+  void aValueThatDoesNotFitStopsTheRunAndOnceItIsFilteredTheOthersReachS3() throws IOException {
+    String pipeline =
+        """
+        name: %s
+        streams:
+          rows:
+            source:
+              type: files
+              path: rows.jsonl
+              schema: n int, price decimal(20,2), t time, at timestamp_tz(9), r row<xs array<float>, m map<int,date>>
+            sinks:
+              lake:
+                type: iceberg
+                table: db.rows
+                partition_by: [price, t, hour(at)]
+                tasks_max: 2
+                catalog:
+                  type: jdbc
+                  uri: jdbc:sqlite:catalog.db
+                  warehouse: %s
+                  s3: {endpoint: "${env:S3_ENDPOINT}", path-style-access: true}
+        """
+            .formatted(name, new Lake(name).url());
+    write(
+        "rows.jsonl",
+        List.of(
+            "{'n': 1, 'price': 123456789012345678.91, 't': '23:59:59.999999', 'at':"
+                + " '1969-12-31T23:59:59.999999Z', 'r': {'xs': [0.1, null], 'm': {'7':"
+                + " '0001-01-01'}}}",
+            "{'n': 2}",
+            "{'n': 3, 'at': '2024-05-20T10:00:00.000000001Z'}"));
+    assertThat(runWithTheZip(ON_THE_SHARED_BROKER + pipeline).exits(1).err())
+        .contains(
+            "the table db.rows: the record at offset ",
+            "field \"at\": \"2024-05-20T10:00:00.000000001Z\" is finer");
+
+    // That row is the last of its partition, so no later one can carry the offset past it.
+    runWithTheZip(ON_THE_SHARED_BROKER + pipeline + "        transforms: [filter: n < 3]\n")
+        .succeeds();
+    try (IcebergTables tables =
+        sqlite(
+            Map.of(
+                "io-impl", "org.apache.iceberg.aws.s3.S3FileIO",
+                "s3.endpoint", Servers.address(Server.S3),
+                "s3.path-style-access", "true",
+                "s3.access-key-id", "weir",
+                "s3.secret-access-key", "weir-local",
+                "client.region", "us-east-1"))) {
+      assertThat(tables.rows("db.rows"))
+          .containsExactlyInAnyOrder(
+              "Record(1, 123456789012345678.91, 23:59:59.999999, 1969-12-31T23:59:59.999999Z,"
+                  + " Record([0.1, null], {7=0001-01-01}))",
+              "Record(2, null, null, null, null)");
+    }
+  }
+
+  @Test
+  void whatARunHandedInJustBeforeItWasKilledIsCommittedByTheNextThoughNothingIsLeftToRead()
+      throws IOException {
+    write("rows.jsonl", List.of("{'n': 1}", "{'n': 2}"));
+    try (IcebergTables tables = IcebergTables.in(folder.resolve("lake"));
+        RestCatalog catalog = new RestCatalog(tables.catalog())) {
+      String pipeline =
+          ON_THE_SHARED_BROKER
+              + """
+              name: %s
+              streams:
+                rows:
+                  source: {type: files, path: rows.jsonl, schema: n int}
+                  sinks: {lake: {type: iceberg, table: db.rows, catalog: {type: rest, uri: "%s", token: %s}}}
+              """
+                  .formatted(name, catalog.url(), RestCatalog.TOKEN);
+      assertThat(runWithTheZip(pipeline.replace(RestCatalog.TOKEN, "hush")).exits(1).err())
+          .contains("the table db.rows: Not authorized")
+          .doesNotContain("hush");
+      assertThat(folder.resolve(".weir/run.log")).content().doesNotContain("hush");
+
+      catalog.hangNextCommit("db.rows", RestCatalog.Hang.BEFORE_IT_IS_MADE);
+      try (Command killed = runWithTheZip(pipeline)) {
+        Eventually.holds(() -> assertThat(catalog.hanging()).as(killed::err).isNotEmpty());
+        assertThat(killed.process().isAlive()).isTrue();
+      }
+      runWithTheZip(pipeline).succeeds();
+      assertThat(tables.rows("db.rows")).containsExactlyInAnyOrder("Record(1)", "Record(2)");
+    }
+  }
+
+  /** A Debezium event with its schema. Its table has {@code id}, {@code name} and these columns. */
+  private static String event(String op, String before, String after, String... dates) {
+    String fields =
+        Stream.of(dates)
+            .map(
+                date ->
+                    ",{'field':'"
+                        + date
+                        + "','type':'int32','name':'io.debezium.time.Date','optional':true}")
+            .reduce(
+                "{'field':'id','type':'int64'},{'field':'name','type':'string'}", String::concat);
+    String image = "{'field':'%s','type':'struct','optional':true,'fields':[" + fields + "]}";
+    return "{'schema':{'type':'struct','fields':[%s,%s]},'payload':{'op':'%s','before':%s,'after':%s,'source':{'db':'shop','table':'orders'}}}"
+        .formatted(image.formatted("before"), image.formatted("after"), op, before, after);
+  }
+
+  private static String order(int id, String name) {
+    return "{'id':%d,'name':'%s'}".formatted(id, name);
+  }
+
+  @Test
+  void changesWithNoDeclaredSchemaLandAsLogsOfWhichTheDocsQueriesGiveTheCurrentRows()
+      throws Exception {
+    // More than one poll gives, so that files are open when the column comes.
+    List<String> events = new ArrayList<>();
+    IntStream.range(0, 5000).forEach(id -> events.add(event("c", "null", order(id, "bulk"))));
+    events.addAll(
+        List.of(
+            event("u", order(1, "bulk"), order(1, "renamed")),
+            event("d", order(2, "bulk"), "null"),
+            event("u", order(3, "bulk"), order(-3, "moved")),
+            event("d", order(4, "bulk"), "null"),
+            event("c", "null", "{'id':4,'name':'back','due':19863}", "due")));
+    write("changes.jsonl", events);
+    String stream =
+        """
+          %1$s:
+            source: {type: files, path: changes.jsonl, format: debezium_json, %2$s}
+            sinks: {lake: {type: iceberg, table: %1$s.orders, catalog: {type: hadoop, warehouse: lake}, tasks_max: %3$d}}
+        """;
+    runWithTheZip(
+            ON_THE_SHARED_BROKER
+                + "name: %s\nstreams:\n".formatted(name)
+                + stream.formatted("upsert", "changelog_mode: upsert, key_fields: id", 2)
+                + stream.formatted("retract", "key_fields: id", 1)
+                + stream.formatted("keyless", "changelog_mode: retract", 1))
+        .succeeds();
+
+    List<String> current = new ArrayList<>(List.of("0 bulk", "1 renamed", "-3 moved"));
+    IntStream.range(5, 5000).forEach(id -> current.add(id + " bulk"));
+    List<String> queries = PAGE.blocks("sql");
+    try (IcebergTables tables = IcebergTables.in(folder.resolve("lake"))) {
+      for (String keyed : List.of("upsert.orders", "retract.orders")) {
+        assertThat(
+                tables.query(
+                    keyed, "select concat_ws(' ', id, name, due) from (" + queries.get(0) + ")"))
+            .hasSize(current.size() + 1)
+            .containsAll(current)
+            .contains("4 back 2024-05-20");
+      }
+      assertThat(
+              tables.query(
+                  "keyless.orders",
+                  "select id || ' ' || name from (" + queries.get(1) + ") where copies = 1"))
+          .hasSize(current.size() + 1)
+          .containsAll(current)
+          .contains("4 back");
+      assertThat(tables.rows("upsert.orders")).hasSize(5006);
+    }
+  }
+}

@@ -1,0 +1,82 @@
+package dev.weir.it.support;
+
+import dev.weir.local.Folders;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.sql.Connection;
+import java.sql.DriverManager;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.sql.Statement;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import org.apache.hadoop.conf.Configuration;
+import org.apache.iceberg.CatalogUtil;
+import org.apache.iceberg.FileScanTask;
+import org.apache.iceberg.Table;
+import org.apache.iceberg.catalog.Catalog;
+import org.apache.iceberg.catalog.TableIdentifier;
+import org.apache.iceberg.data.IcebergGenerics;
+import org.apache.iceberg.data.Record;
+import org.apache.iceberg.io.CloseableIterable;
+
+/** The tables of a catalog, as Iceberg's own library reads them. */
+public record IcebergTables(Catalog catalog) implements AutoCloseable {
+  /** A plugin path that holds the Iceberg sink alone. */
+  public static final Path PLUGINS = Built.WORK.resolve("iceberg-plugins");
+
+  static {
+    Folders.unzip(Built.ICEBERG_ZIP, PLUGINS);
+  }
+
+  public static IcebergTables of(Map<String, String> catalog) {
+    return new IcebergTables(
+        CatalogUtil.buildIcebergCatalog("iceberg", catalog, new Configuration()));
+  }
+
+  /** Those of a Hadoop catalog. */
+  public static IcebergTables in(Path folder) {
+    return of(Map.of("type", "hadoop", "warehouse", folder.toString()));
+  }
+
+  public Table table(String name) {
+    return catalog.loadTable(TableIdentifier.parse(name));
+  }
+
+  /** Each as in {@code Record(1, null)}; none while there is no table. */
+  public List<String> rows(String table) throws IOException {
+    List<String> rows = new ArrayList<>();
+    if (catalog.tableExists(TableIdentifier.parse(table))) {
+      try (CloseableIterable<Record> read = IcebergGenerics.read(table(table)).build()) {
+        read.forEach(row -> rows.add(row.toString()));
+      }
+    }
+    return rows;
+  }
+
+  /** The first column of a query by DuckDB, over a view of the table's current files on disk. */
+  public List<String> query(String table, String sql) throws IOException, SQLException {
+    List<String> files = new ArrayList<>();
+    try (CloseableIterable<FileScanTask> scan = table(table).newScan().planFiles()) {
+      scan.forEach(task -> files.add("'" + task.file().location() + "'"));
+    }
+    try (Connection duck = DriverManager.getConnection("jdbc:duckdb:");
+        Statement statement = duck.createStatement()) {
+      statement.execute("set autoinstall_known_extensions = false");
+      statement.execute(
+          "create view %s as from read_parquet(%s, union_by_name = true)"
+              .formatted(TableIdentifier.parse(table).name(), files));
+      List<String> found = new ArrayList<>();
+      for (ResultSet rows = statement.executeQuery(sql); rows.next(); ) {
+        found.add(rows.getString(1));
+      }
+      return found;
+    }
+  }
+
+  @Override
+  public void close() throws IOException {
+    ((java.io.Closeable) catalog).close();
+  }
+}
