@@ -23,6 +23,7 @@
     <module>libraries/reports</module>
     <module>libraries/backpressure</module>
     <module>libraries/aws-credentials</module>
+    <module>libraries/iceberg-options</module>
     <module>converters</module>
     <module>transforms</module>
     <module>sqs-source-connector</module>
@@ -30,6 +31,7 @@
     <module>mysql-source-connector</module>
     <module>streams-join</module>
     <module>es-sink-connector</module>
+    <module>iceberg-sink-connector</module>
     <module>app/pipeline</module>
     <module>app/dead-letters</module>
     <module>app/cluster</module>
@@ -75,6 +77,11 @@
       <dependency>
         <groupId>dev.weir</groupId>
         <artifactId>weir-aws-credentials</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.weir</groupId>
+        <artifactId>weir-iceberg-options</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>

@@ -38,6 +38,10 @@
       <artifactId>weir-es-sink-connector</artifactId>
     </dependency>
     <dependency>
+      <groupId>dev.weir</groupId>
+      <artifactId>weir-iceberg-options</artifactId>
+    </dependency>
+    <dependency>
       <groupId>org.snakeyaml</groupId>
       <artifactId>snakeyaml-engine</artifactId>
     </dependency>

@@ -1,5 +1,6 @@
 package dev.weir.cluster;
 
+import dev.weir.iceberg.options.ControlTopic;
 import dev.weir.letters.Letters;
 import dev.weir.mysql.state.ReaderTopics;
 import dev.weir.pipeline.Pipeline;
@@ -38,6 +39,7 @@ record Belongings(Pipeline pipeline, Set<String> streams, Set<String> readers, S
                         Pattern.quote(stream.group()) + "-[a-z-]+-(changelog|repartition)"))
             .forEach(found::add);
       }
+      existing.stream().filter(name -> isControlTopicOf(stream, name)).forEach(found::add);
       found.removeIf(name -> !existing.contains(name) || isReadInPlace(name));
       own.addAll(
           found.isEmpty() && !isReadInPlace(topic) ? List.of(SideTopics.progress(topic)) : found);
@@ -68,6 +70,12 @@ record Belongings(Pipeline pipeline, Set<String> streams, Set<String> readers, S
         .map(stream -> new StepName(pipeline.name(), stream, Optional.empty()))
         .filter(name -> !others.contains(name.toString()))
         .toList();
+  }
+
+  private boolean isControlTopicOf(StepName stream, String topic) {
+    return ControlTopic.connectorOf(topic)
+        .filter(sink -> sink.startsWith(stream + ".") && !others.contains(sink))
+        .isPresent();
   }
 
   private boolean isReadInPlace(String topic) {

@@ -53,7 +53,15 @@ public record Rewind(Pipeline.DataStream stream, Pipeline.Step sink, Start from)
               + "; write "
               + found.stream().map(shortened).collect(joining(" or ")));
     }
-    return requireNonNull(all.get(found.get(0)));
+    Rewind rewind = requireNonNull(all.get(found.get(0)));
+    if (rewind.sink.type() == StepType.ICEBERG_SINK) {
+      throw new ConfigException(
+          "--sink: "
+              + name
+              + " only appends, so its table would get the rows twice; to write them again, add a"
+              + " sink of another name with a new table");
+    }
+    return rewind;
   }
 
   /**

@@ -25,6 +25,8 @@ public final class NeededPlugins {
           "streams-join",
           "elasticsearch",
           "es-sink-connector",
+          "iceberg",
+          "iceberg-sink-connector",
           "converters",
           "converters",
           "transforms",

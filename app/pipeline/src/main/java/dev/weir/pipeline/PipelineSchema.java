@@ -11,6 +11,7 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
 import org.apache.kafka.common.config.ConfigDef;
@@ -138,6 +139,15 @@ public final class PipelineSchema {
     requireNonNull(byLabel.get(StepType.FOREIGN_SINK.label()))
         .optional("config", ref("properties", "The connector's options, as it spells them."));
 
+    Optional.ofNullable(byLabel.get(StepType.ICEBERG_SINK.label()))
+        .ifPresent(
+            keys ->
+                keys.needed(
+                        "catalog",
+                        ref("properties", "The catalog's options, as Iceberg spells them."))
+                    .optional(
+                        "config",
+                        ref("properties", "Other options of Iceberg's sink, as it spells them.")));
     Map<String, Object> type = OptionSchema.choice(List.copyOf(byLabel.keySet()));
     type.put("description", "The kind of " + role + ".");
     Map<String, Object> use = ref("text", "The connections to merge in. The block's own keys win.");

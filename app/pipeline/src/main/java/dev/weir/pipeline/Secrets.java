@@ -16,11 +16,12 @@ public final class Secrets {
   /** Nothing is known of other projects' options, so only these are taken for harmless. */
   private static final Pattern PLACE =
       Pattern.compile(
-          "(?i)(.*[._-])?(file|path|dir|directory|location|topics?|table|bucket|region|hosts?|hostname|port"
+          "(?i)(.*[._-])?(file|path|dir|directory|location|warehouse|topics?|table|bucket|region|hosts?|hostname|port"
               + "|servers|protocol|mechanism|ms|bytes|ur[il])");
 
   private static final Pattern SURELY =
-      Pattern.compile("(?i).*(password|secret(.access.key)?|token|jaas.config|(api|hash).key)");
+      Pattern.compile(
+          "(?i).*(password|secret(.access.key)?|token|credential|jaas.config|(api|hash).key)");
 
   private Secrets() {}
 

@@ -3,6 +3,7 @@ package dev.weir.pipeline;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
+import dev.weir.iceberg.options.IcebergOptions;
 import dev.weir.rows.UnreadableException;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
@@ -48,6 +49,8 @@ final class StepBlocks {
       known.addAll(each.options());
       if (each.isForeign()) {
         known.add(ForeignBlock.CONFIG);
+      } else if (each == StepType.ICEBERG_SINK) {
+        known.addAll(List.of(IcebergOptions.CATALOG, ForeignBlock.CONFIG));
       }
     }
     Block block = new Block(entry, all, known);

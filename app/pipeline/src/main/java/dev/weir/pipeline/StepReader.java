@@ -80,6 +80,8 @@ final class StepReader {
     chain.addToConnector(transforms);
     if (draft.type() == StepType.SQS_SINK) {
       draft.validated(SqsSinkConfig::new);
+    } else if (draft.type() == StepType.ICEBERG_SINK) {
+      new IcebergBlock(draft, values, folder).check(chain.shape(), bounded);
     } else if (draft.type() == StepType.FILES_SINK || draft.type() == StepType.ELASTICSEARCH_SINK) {
       // A topic that is read in place gets no side topic of its own name.
       draft.set(LetterOptions.TOPIC, SideTopics.deadLetters(stream));

@@ -6,6 +6,7 @@ import dev.weir.files.FilesSinkConfig;
 import dev.weir.files.FilesSinkConnector;
 import dev.weir.files.FilesSourceConfig;
 import dev.weir.files.FilesSourceConnector;
+import dev.weir.iceberg.options.IcebergOptions;
 import dev.weir.join.JoinConfig;
 import dev.weir.join.WindowJoinConnector;
 import dev.weir.join.plan.JoinOptions;
@@ -39,6 +40,7 @@ public enum StepType {
   ELASTICSEARCH_SINK(
       "elasticsearch", ElasticsearchSinkConfig::definition, ElasticsearchSinkConnector.class),
   FILES_SINK("files", FilesSinkConfig::definition, FilesSinkConnector.class),
+  ICEBERG_SINK("iceberg", IcebergOptions::definition, null),
   SQS_SINK("sqs", SqsSinkConfig::definition, SqsSinkConnector.class),
   CONSOLE_SINK("console", ConfigDef::new, null),
   FOREIGN_SINK("connector", ForeignBlock::sinkDefinition, null);
@@ -46,7 +48,7 @@ public enum StepType {
   static final List<StepType> SOURCES =
       List.of(SQS_SOURCE, FILES_SOURCE, MYSQL_SOURCE, KAFKA_SOURCE, FOREIGN_SOURCE);
   static final List<StepType> SINKS =
-      List.of(ELASTICSEARCH_SINK, FILES_SINK, SQS_SINK, CONSOLE_SINK, FOREIGN_SINK);
+      List.of(ELASTICSEARCH_SINK, FILES_SINK, ICEBERG_SINK, SQS_SINK, CONSOLE_SINK, FOREIGN_SINK);
 
   /** The file says these in other ways, or the command supplies them. */
   private static final Set<String> SUPPLIED =
@@ -111,7 +113,7 @@ public enum StepType {
     return Stream.concat(
             definition().names().stream(),
             Stream.of(MysqlSourceConfig.DEBEZIUM).filter(block -> this == MYSQL_SOURCE))
-        .filter(name -> !SUPPLIED.contains(name) && !name.matches("(left|right)\\..*"))
+        .filter(name -> !SUPPLIED.contains(name) && !name.matches("(left|right|catalog)\\..*"))
         .toList();
   }
 }

@@ -60,6 +60,7 @@ class OptionTablesTest {
     "kafka-source,KAFKA_SOURCE",
     "join,JOIN",
     "files-sink,FILES_SINK",
+    "iceberg-sink,ICEBERG_SINK",
     "elasticsearch-sink,ELASTICSEARCH_SINK"
   })
   void everyOptionIsDocumentedAsItIsDefined(String page, StepType type) throws IOException {

@@ -22,6 +22,7 @@ import java.util.function.Consumer;
 import java.util.stream.Stream;
 import org.apache.kafka.common.config.ConfigException;
 import org.apache.kafka.common.utils.Time;
+import org.apache.kafka.common.utils.Utils;
 import org.apache.kafka.connect.connector.policy.AllConnectorClientConfigOverridePolicy;
 import org.apache.kafka.connect.json.JsonConverter;
 import org.apache.kafka.connect.runtime.Herder;
@@ -72,12 +73,23 @@ final class EmbeddedWorker implements AutoCloseable {
 
   /** Finds the plugins, and refuses steps that need one which is not there. It needs no broker. */
   static Plugins pluginsFor(List<Pipeline.Step> steps, Optional<String> pluginPath) {
-    // Others' plugins may lack the manifests that spare a scan.
-    Plugins plugins =
-        new Plugins(
-            pluginPath
-                .map(path -> Map.of("plugin.path", path, "plugin.discovery", "hybrid_warn"))
-                .orElse(Map.of("plugin.discovery", "service_load")));
+    Map<String, String> settings = new HashMap<>(Map.of("plugin.discovery", "service_load"));
+    pluginPath.ifPresent(path -> settings.put("plugin.path", path));
+    Plugins plugins = new Plugins(settings);
+    if (pluginPath.isPresent() && firstMissing(steps, plugins).isPresent()) {
+      // Others' plugins may lack the manifests that spare a scan.
+      settings.put("plugin.discovery", "hybrid_warn");
+      plugins = new Plugins(settings);
+    }
+    firstMissing(steps, plugins)
+        .ifPresent(
+            fault -> {
+              throw new ConfigException(fault);
+            });
+    return plugins;
+  }
+
+  private static Optional<String> firstMissing(List<Pipeline.Step> steps, Plugins plugins) {
     Set<String> installed = new HashSet<>();
     Stream.of(
             plugins.sourceConnectors(),
@@ -91,14 +103,17 @@ final class EmbeddedWorker implements AutoCloseable {
     for (Pipeline.Step step : steps) {
       List<String> missing = NeededPlugins.missing(ConnectConfig.of(step, Map.of()), installed);
       if (!missing.isEmpty()) {
-        throw new ConfigException(
+        return Optional.of(
             step.name()
                 + ": there is no plugin "
                 + missing.get(0)
-                + "; put its jar in a folder, and name that with --plugin-path");
+                + NeededPlugins.zipOf(missing.get(0))
+                    .map(zip -> "; unzip " + zip + " into")
+                    .orElse("; put its jar in")
+                + " a folder, and name that with --plugin-path");
       }
     }
-    return plugins;
+    return Optional.empty();
   }
 
   /** Stops a connector, which commits its offsets. */
@@ -160,7 +175,12 @@ final class EmbeddedWorker implements AutoCloseable {
     try {
       answer.get();
     } catch (ExecutionException e) {
-      String refusal = String.valueOf(requireNonNullElse(e.getCause(), e).getMessage());
+      Throwable fault = requireNonNullElse(e.getCause(), e);
+      // The worker's own words do not say why a connector has not started.
+      String refusal =
+          String.valueOf(fault.getMessage()).startsWith("Failed to transition")
+              ? Traces.reason(Utils.stackTrace(fault))
+              : String.valueOf(fault.getMessage());
       throw new RunException(step.name() + ": " + NeededPlugins.explained(refusal), e);
     }
   }

@@ -1,6 +1,7 @@
 package dev.weir.runner;
 
 import dev.weir.files.marker.BoundedRead;
+import dev.weir.iceberg.options.ControlTopic;
 import dev.weir.join.JoinConfig;
 import dev.weir.join.WindowJoin;
 import dev.weir.join.io.BoundedRun;
@@ -126,6 +127,11 @@ public final class Run implements AutoCloseable {
       for (Pipeline.Step sink : stream.sinks()) {
         if (sink.type() == StepType.FILES_SINK) {
           awaitFiles(stream, sink);
+        } else if (sink.type() == StepType.ICEBERG_SINK) {
+          until(
+              ControlTopic.find(sinks.topics(), sink.name())
+                  .orElseThrow()
+                  .reachesTable(sinks.topics()));
         }
       }
     }
@@ -184,7 +190,8 @@ public final class Run implements AutoCloseable {
       }
     }
     // A sink that failed on a row fails on it again, and must do so before more is taken. One
-    // of files commits nothing until its files roll, and another project's may not either.
+    // of files or of Iceberg commits nothing until its files roll, and another project's may not
+    // either.
     for (Pipeline.DataStream stream : pipeline.ownStreams()) {
       until(
           sinks.reachPresentEnd(
