@@ -63,6 +63,8 @@ final class StreamsBenchmark {
     Files.writeString(
         work.resolve("many.yaml"),
         file(server -> nowhere, Collections.nCopies(streams, nowhere + "/0/q")));
+    // The first child costs this JVM a second of its own, which is no part of a command's time.
+    JoinContenders.command(home, work, "--version").awaitSuccess();
     benchmark.time("check", "check", "many.yaml");
     Consumer<String> progress = System.err::println;
     Set<Server> servers = Set.of(Server.KAFKA, Server.SQS, Server.ELASTICSEARCH);

@@ -1,5 +1,7 @@
 package dev.weir.it;
 
+import dev.weir.local.Server;
+
 import static java.util.stream.Collectors.joining;
 import static java.util.stream.Collectors.toSet;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -221,6 +223,10 @@ class MysqlSurvivalIT {
           .filteredOn(id -> id.startsWith("mysql:snapshot"))
           .as("one snapshot")
           .hasSizeBetween(150, 3 * TableWriter.IDS);
+      assertThat(folder.resolve(".weir/run.log")).content().doesNotContain("a-secret", "previously processed");
+
+      replica.run("RESET BINARY LOGS AND GTIDS");
+      assertThat(weir("run").exits(1).err()).contains("lacks transactions that were read already");
     }
   }
 
@@ -287,6 +293,18 @@ class MysqlSurvivalIT {
       mysql.run("UPDATE shop.t2 SET n = 6; UPDATE shop.t1 SET n = 6");
       Eventually.holds(() -> assertEqualToSelect(mysql, 1));
       assertThat(kafka.topics()).noneMatch(topic -> topic.startsWith(name + ".free"));
+
+      Http.send("DELETE", Servers.address(Server.ELASTICSEARCH) + "/" + name + "-shop.t2", "").ok();
+      weir("apply").succeeds();
+      Eventually.holds(() -> assertEqualToSelect(mysql, 2));
+
+      Eventually.holds(() -> assertThat(weir("status").succeeds().out()).containsPattern("\npaused +running +\\S+ +0 "));
+      mysql.run("ALTER TABLE shop.t1 MODIFY n CHAR(4); UPDATE shop.t1 SET n = 'many'");
+      Eventually.holds(() -> assertThat(outputOf(weir("status"))).containsPattern("search +failed .*field \\[n]"));
+      Http.send("DELETE", Servers.address(Server.ELASTICSEARCH) + "/" + name + "-shop.t1", "").ok();
+      weir("resume", "--stream", "paused").succeeds();
+      Eventually.holds(() -> assertEqualToSelect(mysql, 1));
+
       weir("delete", "--topics").succeeds();
       assertThat(kafka.topics()).noneMatch(topic -> topic.startsWith(name));
       assertThat(Http.get(worker.url("/connectors")).ok()).isEmpty();

@@ -41,16 +41,16 @@ public final class SchemaAlert<R extends ConnectRecord<R>> implements Transforma
     Change change = header == null ? null : Change.parse(header);
     if (change != null && rules.stopsAt(change)) {
       throw new DataException(
-          "%s in %s: %s. Its rows wait in Kafka; %s the source's schema_version to %d to go on"
+          "%s in %s: %s. Its rows wait in Kafka; set the source's schema_version to %d to go on%s"
               .formatted(
                   CAUSE,
                   ConnectJson.header(record, RowHeaders.TABLE),
                   change.what(),
+                  change.version(),
                   change.ofKey()
-                      ? "what was written under the old key would stay, so empty the destination,"
-                          + " raise generation, and set"
-                      : "set",
-                  change.version()));
+                      ? " and keep what has the old key, or else give the stream a new name and an"
+                          + " empty destination"
+                      : ""));
     }
     return record;
   }

@@ -24,7 +24,7 @@ final class StatusCommand implements Callable<Integer> {
   @Override
   public Integer call() {
     PipelineStatus status =
-        PipelineStatus.of(cluster.pipeline(false), cluster.connect(), cluster.kafka());
+        PipelineStatus.of(() -> cluster.pipeline(false), cluster::connect, cluster::kafka);
     if (json) {
       System.out.print(StatusText.json(status));
     } else {

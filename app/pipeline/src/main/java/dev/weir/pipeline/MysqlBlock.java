@@ -58,6 +58,18 @@ final class MysqlBlock {
     sink.add("alert", SchemaAlert.class.getName(), options);
   }
 
+  /** Connect would take that stop for a bad record, and skip every row after it. */
+  static void requireStoppable(StepDraft sink) {
+    if (sink.get("errors.tolerance")
+        .filter(value -> value.strip().equalsIgnoreCase("all"))
+        .isPresent()) {
+      throw sink.mistake(
+          ForeignBlock.CONFIG,
+          "with errors.tolerance=all the rows of a MySQL table that has changed would be dropped,"
+              + " where they are to wait");
+    }
+  }
+
   /** Call it once the sinks are read, since they may ask more of their source. */
   List<Pipeline.Reader> readers() {
     List<Pipeline.Reader> readers = new ArrayList<>();

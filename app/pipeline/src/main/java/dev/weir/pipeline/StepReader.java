@@ -100,6 +100,9 @@ final class StepReader {
         chain.keepRefusals(SideTopics.deadLetters(stream));
       }
     }
+    if (input.draft().type() == StepType.MYSQL_SOURCE) {
+      MysqlBlock.requireStoppable(draft);
+    }
     pairUpdates(input, draft);
     return draft;
   }

@@ -21,8 +21,10 @@ import dev.weir.sqs.SqsSinkConnector;
 import dev.weir.sqs.SqsSourceConfig;
 import dev.weir.sqs.SqsSourceConnector;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.apache.kafka.common.config.ConfigDef;
@@ -63,6 +65,8 @@ public enum StepType {
           JoinConfig.STATE_DIR,
           JoinOptions.PLUGIN_PATH,
           JoinConfig.PARTITIONS);
+
+  private static final Map<StepType, List<String>> OPTIONS = new ConcurrentHashMap<>();
 
   private final String label;
 
@@ -105,6 +109,10 @@ public enum StepType {
 
   /** The options that are written in the step's own block, as Connect spells them. */
   List<String> options() {
+    return OPTIONS.computeIfAbsent(this, StepType::ownOptions);
+  }
+
+  private List<String> ownOptions() {
     if (this == KAFKA_SOURCE) {
       return Stream.concat(
               definition().names().stream(), Stream.of(KafkaSourceConfig.CONVERTER_CONFIG))

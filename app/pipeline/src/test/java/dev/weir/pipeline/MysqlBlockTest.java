@@ -63,6 +63,17 @@ class MysqlBlockTest {
         .containsExactly("shop._mysql-db", "shop._mysql_second");
   }
 
+  @Test
+  void aSinkThatWouldSkipAnAlertIsRefused() {
+    assertThatThrownBy(
+            () ->
+                read(
+                    "use: db, table: a.b}\n"
+                        + "    sinks: {out: {type: connector, class: a.Sink, config:"
+                        + " {errors.tolerance: all}}"))
+        .hasMessageContaining("would be dropped");
+  }
+
   @ParameterizedTest
   @CsvSource(
       delimiter = '|',

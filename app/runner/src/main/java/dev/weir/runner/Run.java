@@ -198,6 +198,7 @@ public final class Run implements AutoCloseable {
               stream,
               sink ->
                   sink.type() != StepType.FILES_SINK
+                      && sink.type() != StepType.ICEBERG_SINK
                       && !sink.type().isForeign()
                       && worker.isRunning(sink),
               IsolationLevel.READ_COMMITTED));

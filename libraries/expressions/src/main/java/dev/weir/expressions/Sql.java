@@ -13,11 +13,16 @@ import net.sf.jsqlparser.parser.Token;
 import net.sf.jsqlparser.parser.TokenMgrException;
 import net.sf.jsqlparser.statement.select.AllColumns;
 import net.sf.jsqlparser.statement.select.AllTableColumns;
+import org.jspecify.annotations.Nullable;
 
 /** Reads SQL text. Every mistake in it is an {@link IllegalArgumentException}. */
 public final class Sql {
   private static final int MAX_LENGTH = 100_000;
   private static final int MAX_NESTING = 30;
+
+  private static volatile @Nullable Parsed latest;
+
+  private record Parsed(String sql, net.sf.jsqlparser.expression.Expression tree) {}
 
   private interface Rule<T> {
     T parse(CCJSqlParser parser) throws ParseException;
@@ -26,7 +31,7 @@ public final class Sql {
   private Sql() {}
 
   public static Expression expression(String sql, Scope scope) {
-    return new Compiler(scope).compile(parse(sql, CCJSqlParser::Expression));
+    return new Compiler(scope).compile(treeOf(sql));
   }
 
   /** An expression that must be true, false or unknown. */
@@ -46,6 +51,16 @@ public final class Sql {
           }
           return items;
         });
+  }
+
+  /** An expression is compiled several times in a row, and the parser is slow to make. */
+  private static net.sf.jsqlparser.expression.Expression treeOf(String sql) {
+    Parsed known = latest;
+    if (known == null || !known.sql().equals(sql)) {
+      known = new Parsed(sql, parse(sql, CCJSqlParser::Expression));
+      latest = known;
+    }
+    return known.tree();
   }
 
   private static SelectItem item(net.sf.jsqlparser.statement.select.SelectItem<?> item) {

@@ -1,5 +1,6 @@
 package dev.weir.mysql.capture;
 
+import static java.util.stream.Collectors.toMap;
 import static java.util.stream.Collectors.toSet;
 
 import dev.weir.mysql.debezium.History;
@@ -7,9 +8,11 @@ import dev.weir.mysql.row.Table;
 import dev.weir.mysql.server.Faults;
 import dev.weir.mysql.server.Position;
 import dev.weir.mysql.server.Server;
+import dev.weir.mysql.state.Generation;
 import dev.weir.mysql.state.StateTopic;
 import dev.weir.mysql.state.StreamState;
 import dev.weir.options.OptionException;
+import dev.weir.reports.Topics;
 import dev.weir.reports.Warnings;
 import java.sql.SQLException;
 import java.time.Duration;
@@ -33,6 +36,8 @@ public final class Capture implements AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(Capture.class);
   private static final Duration RETRY = Duration.ofSeconds(1);
 
+  private static final Duration LISTING = Duration.ofMinutes(1);
+
   private final ReaderOptions options;
   private final Map<StreamOptions, Counts> streams = new LinkedHashMap<>();
   private final StateTopic state;
@@ -45,6 +50,7 @@ public final class Capture implements AutoCloseable {
   private @Nullable Session session;
   private @Nullable Position end;
   private Optional<RuntimeException> failure = Optional.empty();
+  private long listed = System.nanoTime();
   private boolean drained;
   private volatile boolean offsetsStored;
 
@@ -104,8 +110,14 @@ public final class Capture implements AutoCloseable {
     state.close();
   }
 
-  private void read(Session open) throws InterruptedException {
+  private void read(Session open) throws SQLException, InterruptedException {
     open.read();
+    if (System.nanoTime() - listed > LISTING.toNanos()) {
+      listed = System.nanoTime();
+      try (Server server = new Server(options.debezium().common())) {
+        open.meet(server.tables());
+      }
+    }
     outbox.then(standing.reaching(open.through(), open.uncopied()));
     if (end != null && open.hasReached(end)) {
       open.bookmark();
@@ -118,20 +130,16 @@ public final class Capture implements AutoCloseable {
   private Session connect() throws SQLException, InterruptedException {
     try (Server server = new Server(options.debezium().common())) {
       Checks.ofServer(server);
-      requireNoGap(server);
+      Map<StreamOptions, Generation> generations = generations();
+      requireNoGap(server, generations);
       List<Table> tables = server.tables();
       mendOrRethrow(server, tables);
       StreamState.keepOnly(
           state, options.streams().stream().map(StreamOptions::name).collect(toSet()));
-      options
-          .streams()
-          .forEach(
-              stream ->
-                  stateOf(stream)
-                      .begin(
-                          stream.generation(),
-                          stream.tables()::matches,
-                          place.position().isEmpty()));
+      generations.forEach(
+          (stream, generation) ->
+              stateOf(stream)
+                  .begin(generation, stream.tables()::matches, place.position().isEmpty()));
       Lanes lanes = new Lanes(streams, state);
       tables.forEach(lanes::of);
       Checks.ofAccess(server, lanes.uncopied().stream().map(Lane::table).distinct().toList());
@@ -149,12 +157,13 @@ public final class Capture implements AutoCloseable {
   }
 
   /** A gap does no harm if every stream is to begin with a snapshot anyway. */
-  private void requireNoGap(Server server) throws SQLException {
+  private void requireNoGap(Server server, Map<StreamOptions, Generation> generations)
+      throws SQLException {
     Optional<String> gap =
         place.position().isEmpty() ? Optional.empty() : server.gapAfter(place.position().get());
     if (gap.isPresent()
-        && options.streams().stream()
-            .anyMatch(stream -> stateOf(stream).hasBegun(stream.generation()))) {
+        && generations.entrySet().stream()
+            .anyMatch(each -> stateOf(each.getKey()).hasBegun(each.getValue()))) {
       throw new ConnectException(
           gap.get()
               + ". To start over with a snapshot, give all of the connection's streams a new"
@@ -205,6 +214,20 @@ public final class Capture implements AutoCloseable {
       session.close();
       session = null;
       standing.connected(drained);
+    }
+  }
+
+  private Map<StreamOptions, Generation> generations() {
+    try (Topics topics = options.debezium().kafka().topics()) {
+      Set<String> existing = topics.names();
+      return options.streams().stream()
+          .collect(
+              toMap(
+                  stream -> stream,
+                  stream ->
+                      new Generation(
+                          stream.generation(),
+                          existing.contains(stream.topic()) ? topics.id(stream.topic()) : null)));
     }
   }
 

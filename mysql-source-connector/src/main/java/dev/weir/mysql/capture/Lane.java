@@ -113,26 +113,31 @@ final class Lane {
 
   @SuppressWarnings("ReferenceEquality") // See Event.rowSchema.
   private Plan planFor(Event event) {
-    if (plan == null || plan.schema() != event.rowSchema()) {
-      RowType columns = TableRows.columnsOf(event);
-      TableState.Step step =
-          state
-              .of(table.toString())
-              .seeing(
-                  new Definition(columns.columnList(), keyOf(event, columns), event.time(), null),
-                  stream.rules().mode(),
-                  state::versionOf);
-      state.put(table.toString(), step.state());
-      Definition known = step.definition();
-      plan =
-          new Plan(
-              event.rowSchema(),
-              new TableRows(event, known.type(), known.key()),
-              Optional.ofNullable(known.change())
-                  .filter(stream.rules()::stopsAt)
-                  .map(Change::header));
+    if (plan != null && plan.schema() == event.rowSchema()) {
+      return plan;
     }
-    return plan;
+    RowType columns = TableRows.columnsOf(event);
+    TableState before = state.of(table.toString());
+    // A replica that lags has changes to come that are older than its snapshot's clock.
+    long since =
+        event.kind() == Event.Kind.SNAPSHOT && before.definitions().isEmpty() ? 0 : event.time();
+    TableState.Step step =
+        before.seeing(
+            new Definition(columns.columnList(), keyOf(event, columns), since, null),
+            stream.rules(),
+            state::versionOf);
+    state.put(table.toString(), step.state());
+    Definition known = step.definition();
+    Plan next =
+        new Plan(
+            event.rowSchema(),
+            new TableRows(event, known.type(), known.key()),
+            Optional.ofNullable(known.change())
+                .filter(stream.rules()::stopsAt)
+                .map(Change::header));
+    // One that was taken for a thing of the past is judged again with the next event.
+    plan = step.state().definitions().contains(known) ? next : null;
+    return next;
   }
 
   private List<String> keyOf(Event event, RowType columns) {

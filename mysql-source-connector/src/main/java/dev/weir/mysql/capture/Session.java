@@ -5,6 +5,7 @@ import static java.util.stream.Collectors.toSet;
 import dev.weir.mysql.debezium.DebeziumOptions;
 import dev.weir.mysql.debezium.DebeziumTask;
 import dev.weir.mysql.row.Event;
+import dev.weir.mysql.row.Table;
 import dev.weir.mysql.server.Position;
 import dev.weir.reports.SideTopics;
 import dev.weir.rows.connect.IdentifiedRow;
@@ -42,6 +43,7 @@ final class Session implements AutoCloseable {
   private final Pulse pulse = new Pulse();
   private Optional<Snapshot> beside = Optional.empty();
   private Optional<Position> marked = Optional.empty();
+  private Optional<Map<String, ?>> beat = Optional.empty();
   private boolean inFirstSnapshot;
   private long lastBookmark = System.nanoTime();
   private long snapshotRows;
@@ -103,6 +105,13 @@ final class Session implements AutoCloseable {
     }
   }
 
+  /** Takes in tables that may have come to match a stream without a row in the binlog. */
+  void meet(List<Table> tables) {
+    if (!inFirstSnapshot) {
+      tables.forEach(lanes::of);
+    }
+  }
+
   Set<Lane> uncopied() {
     return lanes.uncopied();
   }
@@ -136,6 +145,9 @@ final class Session implements AutoCloseable {
         throw new UncheckedIOException(new IOException("the binlog has stopped coming"));
       }
     }
+    // Debezium's heartbeats go on past an event that has failed, and its next poll tells of that.
+    beat.ifPresent(offset -> place.moveTo(offset, server));
+    beat = Optional.empty();
     for (SourceRecord record : records) {
       Optional<Event> event = Event.of(record);
       boolean streaming = DebeziumTask.isPastTheSnapshot(record, event);
@@ -143,11 +155,8 @@ final class Session implements AutoCloseable {
         inFirstSnapshot = false;
         lanes.uncopied().forEach(lane -> outbox.then(lane.endSnapshot()));
       }
-      if (event.isPresent()) {
-        pass(event.get());
-      } else if (streaming) {
-        place.moveTo(record.sourceOffset(), server);
-      }
+      event.ifPresent(this::pass);
+      beat = event.isEmpty() && streaming ? Optional.of(record.sourceOffset()) : Optional.empty();
       if (streaming) {
         pulse.heard(record.sourceOffset(), event.map(Event::time), System.currentTimeMillis());
       }

@@ -52,6 +52,8 @@ public record DebeziumOptions(Map<String, String> access, KafkaAccess kafka, Rea
   public static boolean isFixed(String option) {
     return FIXED.containsKey(option)
         || option.matches(
+            ".*\\.(failure|schema)\\.handling\\.mode|snapshot\\.include\\.collection\\.list|.*\\.store\\.only\\..*")
+        || option.matches(
             "snapshot\\.mode|topic\\.prefix|(table|database)\\.(in|ex)clude\\.list|schema\\.history\\.internal(\\.kafka\\.topic)?");
   }
 

@@ -15,7 +15,7 @@ public final class Faults {
    * session, offline mode.
    */
   private static final Set<Integer> PASSING =
-      Set.of(1040, 1053, 1205, 1213, 1317, 3169, 3032, 4031);
+      Set.of(1040, 1053, 1205, 1213, 1317, 1412, 3169, 3032, 4031);
 
   private Faults() {}
 

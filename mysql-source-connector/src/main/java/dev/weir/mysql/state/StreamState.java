@@ -15,7 +15,18 @@ public record StreamState(StateTopic topic, String stream) {
    *
    * @param changes those that have stopped its sinks; the first began schema version 2
    */
-  record Head(int generation, List<String> changes) {}
+  record Head(Generation generation, List<String> changes) {
+    /** With a change whose version is above this one. Shards that change alike share theirs. */
+    Head noting(String change, int above) {
+      return versionOf(change) > above
+          ? this
+          : new Head(generation, Stream.concat(changes.stream(), Stream.of(change)).toList());
+    }
+
+    int versionOf(String change) {
+      return changes.lastIndexOf(change) + 2;
+    }
+  }
 
   /** A stream that is no longer written misses changes, so its snapshots no longer count. */
   public static void keepOnly(StateTopic topic, Set<String> streams) {
@@ -23,26 +34,30 @@ public record StreamState(StateTopic topic, String stream) {
   }
 
   /** Whether the stream has begun in this generation, and so relies on the binlog from there on. */
-  public boolean hasBegun(int generation) {
-    return head().filter(head -> head.generation() == generation).isPresent();
+  public boolean hasBegun(Generation now) {
+    return head()
+        .filter(
+            head ->
+                head.generation().number() == now.number() && head.generation().hasTheTopicOf(now))
+        .isPresent();
   }
 
   /**
    * Forgets the snapshots of another generation, and the tables that {@code matches} no longer
-   * does.
+   * does. A new topic has no table's rows or columns.
    *
    * @param anew whether the reader has no position, so that no snapshot counts
    */
-  public void begin(int generation, Predicate<String> matches, boolean anew) {
+  public void begin(Generation now, Predicate<String> matches, boolean anew) {
+    boolean sameTopic = head().filter(head -> head.generation().hasTheTopicOf(now)).isPresent();
     topic.removeIf(
-        key -> key.startsWith(keyOf("")) && !matches.test(key.substring(keyOf("").length())));
-    if (anew || !hasBegun(generation)) {
+        key -> tableIn(key).filter(table -> !sameTopic || !matches.test(table)).isPresent());
+    if (anew || !hasBegun(now)) {
       topic.keys().stream()
-          .filter(key -> key.startsWith(keyOf("")))
-          .map(key -> key.substring(keyOf("").length()))
+          .flatMap(key -> tableIn(key).stream())
           .forEach(table -> put(table, of(table).asCopied(false)));
-      topic.put(PREFIX + stream, new Head(generation, head().map(Head::changes).orElse(List.of())));
     }
+    topic.put(PREFIX + stream, new Head(now, head().map(Head::changes).orElse(List.of())));
   }
 
   public TableState of(String table) {
@@ -53,17 +68,21 @@ public record StreamState(StateTopic topic, String stream) {
     topic.put(keyOf(table), state);
   }
 
-  /** The schema version that a change begins. */
-  public int versionOf(String change) {
-    Head head = head().orElseThrow();
-    List<String> changes =
-        Stream.concat(head.changes().stream(), Stream.of(change)).distinct().toList();
-    topic.put(PREFIX + stream, new Head(head.generation(), changes));
-    return changes.indexOf(change) + 2;
+  /** The schema version, above the given one, that a change begins. */
+  public int versionOf(String change, int above) {
+    Head head = head().orElseThrow().noting(change, above);
+    topic.put(PREFIX + stream, head);
+    return head.versionOf(change);
   }
 
   private Optional<Head> head() {
     return topic.get(PREFIX + stream, Head.class);
+  }
+
+  private Optional<String> tableIn(String key) {
+    return key.startsWith(keyOf(""))
+        ? Optional.of(key.substring(keyOf("").length()))
+        : Optional.empty();
   }
 
   private String keyOf(String table) {

@@ -4,7 +4,7 @@ import dev.weir.rows.Column;
 import dev.weir.rows.RowType;
 import java.util.List;
 import java.util.Optional;
-import java.util.function.ToIntFunction;
+import java.util.function.ToIntBiFunction;
 import java.util.stream.Stream;
 
 /**
@@ -27,10 +27,11 @@ public record TableState(boolean copied, List<Definition> definitions) {
   /**
    * Takes in the definition that an event shows.
    *
-   * @param versionOf the schema version of a change, which is the same in all tables that it is
-   *     made to
+   * @param versionOf the schema version of a change, above a given one
    */
-  public Step seeing(Definition shown, SchemaRules.Mode mode, ToIntFunction<String> versionOf) {
+  public Step seeing(
+      Definition shown, SchemaRules rules, ToIntBiFunction<String, Integer> versionOf) {
+    SchemaRules.Mode mode = rules.mode();
     if (definitions.isEmpty()) {
       return adding(shown);
     }
@@ -48,9 +49,13 @@ public record TableState(boolean copied, List<Definition> definitions) {
     }
     boolean ofKey = !seen.key().equals(latest.key());
     String what = seen.after(latest);
+    // Accepting one shard's new columns accepts the others', but each new key leaves rows behind.
+    int above =
+        Math.max(
+            latest.change() == null ? 1 : latest.change().version(), ofKey ? rules.accepted() : 1);
     Change change =
         ofKey || mode == SchemaRules.Mode.ALERT
-            ? new Change(versionOf.applyAsInt(what), ofKey, what)
+            ? new Change(versionOf.applyAsInt(what, above), ofKey, what)
             : latest.change();
     return adding(new Definition(seen.columns(), seen.key(), seen.since(), change));
   }

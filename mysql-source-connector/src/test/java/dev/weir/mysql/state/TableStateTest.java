@@ -3,22 +3,21 @@ package dev.weir.mysql.state;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import java.util.ArrayList;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 
 class TableStateTest {
-  private final List<String> changes = new ArrayList<>();
+  private StreamState.Head head = new StreamState.Head(new Generation(1, null), List.of());
   private TableState state = TableState.UNKNOWN;
 
   private Definition see(SchemaRules.Mode mode, long time, String columns, String... key) {
     TableState.Step step =
         state.seeing(
             new Definition(columns, List.of(key), time, null),
-            mode,
-            what -> {
-              changes.add(what);
-              return changes.size() + 1;
+            new SchemaRules(mode, 1),
+            (what, above) -> {
+              head = head.noting(what, above);
+              return head.versionOf(what);
             });
     state = StoredJson.read(StoredJson.write(step.state()), TableState.class);
     return step.definition();
@@ -38,6 +37,15 @@ class TableStateTest {
     assertThat(see(alert, 30, "id int, a int, b int", "id").change().version())
         .as("undone later")
         .isEqualTo(3);
+    assertThat(see(alert, 40, "id int, a bigint, c date", "id").change().version())
+        .as("made again")
+        .isEqualTo(4);
+
+    state = TableState.UNKNOWN;
+    see(alert, 10, "id int, a int, b int", "id");
+    assertThat(see(alert, 50, "id int, a bigint, c date", "id").change().version())
+        .as("in another shard")
+        .isEqualTo(4);
   }
 
   @Test
@@ -58,7 +66,7 @@ class TableStateTest {
     see(SchemaRules.Mode.EVOLVE, 10, "id int", "id");
     assertThat(see(SchemaRules.Mode.EVOLVE, 20, "id int, a int", "id").change()).isNull();
     assertThat(see(SchemaRules.Mode.ALERT, 30, "id int, a int", "id").change()).isNull();
-    assertThat(changes).isEmpty();
+    assertThat(head.changes()).isEmpty();
   }
 
   @Test

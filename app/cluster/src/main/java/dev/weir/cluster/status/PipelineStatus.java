@@ -18,6 +18,7 @@ import java.util.Set;
 import java.util.TreeMap;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
+import java.util.function.Supplier;
 import org.apache.kafka.common.KafkaException;
 
 /**
@@ -29,19 +30,20 @@ import org.apache.kafka.common.KafkaException;
 public record PipelineStatus(
     String name, List<StreamStatus> streams, List<String> notes, Optional<String> kafkaFault) {
 
-  public static PipelineStatus of(Pipeline pipeline, Connect connect, KafkaAccess kafka) {
-    // Kafka is asked meanwhile.
-    CompletableFuture<Survey> asking = CompletableFuture.supplyAsync(() -> survey(pipeline, kafka));
-    Map<String, Deployed> deployed = new TreeMap<>(connect.connectors());
+  /** Reads the file, asks Connect and makes Kafka's clients all at once: each takes a second. */
+  public static PipelineStatus of(
+      Supplier<Pipeline> file, Supplier<Connect> connect, Supplier<KafkaAccess> kafka) {
+    CompletableFuture<Pipeline> reading = inAThread(file);
+    CompletableFuture<Survey> asking = inAThread(() -> survey(reading, kafka.get()));
+    CompletableFuture<Map<String, Deployed>> listing = inAThread(() -> connect.get().connectors());
+    Pipeline pipeline = resultOf(reading);
+    Map<String, Deployed> deployed = new TreeMap<>(resultOf(listing));
     deployed.values().removeIf(connector -> !connector.belongsTo(pipeline.name()));
     Optional<Survey> survey = Optional.empty();
     Optional<String> fault = Optional.empty();
     try {
-      survey = Optional.of(asking.join());
-    } catch (CompletionException e) {
-      if (!(e.getCause() instanceof KafkaException refusal)) {
-        throw e;
-      }
+      survey = Optional.of(resultOf(asking));
+    } catch (KafkaException refusal) {
       fault = Optional.of(String.valueOf(refusal.getMessage()));
     }
     List<StreamStatus> streams = new ArrayList<>();
@@ -68,10 +70,23 @@ public record PipelineStatus(
     return kafkaFault.isPresent() || streams.stream().anyMatch(StreamStatus::hasFailed);
   }
 
-  private static Survey survey(Pipeline pipeline, KafkaAccess kafka) {
+  private static <T> CompletableFuture<T> inAThread(Supplier<T> work) {
+    return CompletableFuture.supplyAsync(work, task -> new Thread(task).start());
+  }
+
+  private static <T> T resultOf(CompletableFuture<T> work) {
+    try {
+      return work.join();
+    } catch (CompletionException e) {
+      throw e.getCause() instanceof RuntimeException fault ? fault : e;
+    }
+  }
+
+  private static Survey survey(CompletableFuture<Pipeline> pipeline, KafkaAccess kafka) {
     try (Topics topics = kafka.topics();
         TopicReader reader = new TopicReader(kafka)) {
-      return new Survey(pipeline, topics, reader);
+      Set<String> existing = topics.names();
+      return new Survey(pipeline.join(), existing, topics, reader);
     }
   }
 

@@ -20,6 +20,7 @@ import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -50,8 +51,7 @@ final class Survey {
   private final Map<String, Long> firstReports = new HashMap<>();
   private final Map<String, Long> letters;
 
-  Survey(Pipeline pipeline, Topics topics, TopicReader reader) {
-    Set<String> existing = topics.names();
+  Survey(Pipeline pipeline, Set<String> existing, Topics topics, TopicReader reader) {
     List<TopicPartition> all =
         topics.partitionsOf(
             pipeline.streams().stream()
@@ -174,6 +174,7 @@ final class Survey {
                       }
                     }));
     Set<TopicPartition> ofRows = Set.copyOf(from.keySet());
+    Set<TopicPartition> ofOneTask = new HashSet<>();
     for (Pipeline.DataStream stream : pipeline.ownStreams()) {
       boolean join = stream.writer().type() == StepType.JOIN;
       int tasks =
@@ -182,11 +183,15 @@ final class Survey {
               : Integer.parseInt(stream.writer().options().getOrDefault("tasks.max", "1").strip());
       for (TopicPartition reports : partitionsOf(SideTopics.progress(stream.topic()))) {
         long lately = Math.max(0, end(reports) - 10L * tasks);
-        from.put(
-            reports,
-            join || tasks > 1 ? Math.min(lately, recent.getOrDefault(reports, 0L)) : lately);
+        if (join || tasks > 1) {
+          from.put(reports, Math.min(lately, recent.getOrDefault(reports, 0L)));
+        } else {
+          from.put(reports, lately);
+          ofOneTask.add(reports);
+        }
       }
     }
+    Map<String, byte[]> latest = new HashMap<>();
     reader.forEach(
         from.keySet().stream().collect(toMap(partition -> partition, this::end)),
         partition -> from.getOrDefault(partition, 0L),
@@ -194,10 +199,13 @@ final class Survey {
           TopicPartition partition = new TopicPartition(record.topic(), record.partition());
           if (ofRows.contains(partition)) {
             lastRows.computeIfAbsent(partition, none -> new ArrayList<>()).add(record.offset());
+          } else if (record.value() != null && ofOneTask.contains(partition)) {
+            latest.put(record.topic(), record.value());
           } else if (record.value() != null) {
             note(record.topic(), ProgressReport.parse(record.value()));
           }
         });
+    latest.forEach((topic, report) -> note(topic, ProgressReport.parse(report)));
   }
 
   private void note(String topic, ProgressReport report) {

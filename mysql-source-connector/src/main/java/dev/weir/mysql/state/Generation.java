@@ -1,0 +1,14 @@
+package dev.weir.mysql.state;
+
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What a stream's snapshots were taken for.
+ *
+ * @param topic the id of its topic, or null while nothing has made that
+ */
+public record Generation(int number, @Nullable String topic) {
+  boolean hasTheTopicOf(Generation later) {
+    return topic == null || topic.equals(later.topic);
+  }
+}
