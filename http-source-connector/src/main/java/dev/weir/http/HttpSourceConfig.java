@@ -1,0 +1,262 @@
+package dev.weir.http;
+
+import dev.weir.converters.FormatConfig;
+import dev.weir.http.read.BodyReader;
+import dev.weir.http.relay.Patience;
+import dev.weir.http.serve.Address;
+import dev.weir.http.serve.Keystore;
+import dev.weir.http.serve.Route;
+import dev.weir.http.serve.Terms;
+import dev.weir.options.OptionException;
+import dev.weir.options.Settings;
+import dev.weir.options.Validators;
+import dev.weir.reports.KafkaAccess;
+import dev.weir.reports.TaskId;
+import dev.weir.reports.source.SourceOptions;
+import dev.weir.reshape.RowTransforms;
+import java.nio.file.Path;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.Stream;
+import org.apache.kafka.common.config.ConfigDef;
+import org.apache.kafka.common.config.ConfigDef.Importance;
+import org.apache.kafka.common.config.ConfigDef.Type;
+import org.apache.kafka.common.config.types.Password;
+
+/** The options of the HTTP gateway, checked against each other. */
+public final class HttpSourceConfig extends Settings {
+  public static final String PORT = "port";
+  public static final String BIND = "bind";
+  public static final String PATH = "path";
+  public static final String KEYSTORE_FILE = "tls.keystore.file";
+  public static final String SPOOL_DIR = "spool.dir";
+
+  /** Set from a pipeline file: the paths of all its streams on this port. */
+  public static final String PATHS = "weir.paths";
+
+  static final String TOKEN = "token";
+  static final String KEYSTORE_PASSWORD = "tls.keystore.password";
+  static final String MAX_REQUEST_SIZE = "max.request.size";
+  static final String RATE_LIMIT = "rate.limit";
+  static final String REQUEST_TIMEOUT = "request.timeout";
+  static final String ACK_TIMEOUT = "ack.timeout";
+  static final String SPOOL_MAX_SIZE = "spool.max.size";
+  static final String SPOOL_AFTER = "spool.after";
+  private static final String ERRORS_TOLERANCE = "errors.tolerance";
+  private static final String PRODUCER_ACKS = "producer.override.acks";
+  private static final String PRODUCER_LIMIT = "producer.override.max.request.size";
+
+  private final FormatConfig format;
+  private final RowTransforms transforms;
+
+  public HttpSourceConfig(Map<String, String> options) {
+    super(definition(), options);
+    format = new FormatConfig(this);
+    transforms = RowTransforms.of(this, format.schema(), !format.upsert());
+    checkAccess();
+    checkDurability();
+  }
+
+  public static ConfigDef definition() {
+    ConfigDef definition =
+        new ConfigDef()
+            .define(
+                PORT,
+                Type.INT,
+                8080,
+                ConfigDef.Range.between(1, 65_535),
+                Importance.HIGH,
+                "The port that each task listens on.")
+            .define(
+                BIND,
+                Type.STRING,
+                "127.0.0.1",
+                Validators.notBlank(),
+                Importance.HIGH,
+                "The address that it listens on. `0.0.0.0` is all of the host's.")
+            .define(
+                PATH,
+                Type.STRING,
+                "/v1/messages",
+                Validators.parsedBy(Route::pathOf),
+                Importance.HIGH,
+                "The path that takes this stream's requests.")
+            .define(
+                TOKEN,
+                Type.PASSWORD,
+                null,
+                Importance.HIGH,
+                "What senders must give as `Authorization: Bearer`. It must be set unless `bind` is"
+                    + " loopback.")
+            .define(SourceOptions.define(new ConfigDef()).configKeys().get(SourceOptions.TOPIC))
+            .define(
+                KEYSTORE_FILE,
+                Type.STRING,
+                null,
+                Validators.notBlank(),
+                Importance.MEDIUM,
+                "A PKCS #12 or JKS file with the key and its certificates. With it the port takes"
+                    + " only HTTPS.")
+            .define(
+                KEYSTORE_PASSWORD,
+                Type.PASSWORD,
+                null,
+                Importance.MEDIUM,
+                "The password of that file and its key.")
+            .define(
+                MAX_REQUEST_SIZE,
+                Type.STRING,
+                "16MB",
+                Validators.size("1KB", "256MB"),
+                Importance.MEDIUM,
+                "The largest body, counted after gunzip.")
+            .define(
+                RATE_LIMIT,
+                Type.INT,
+                null,
+                Validators.parsedBy(HttpSourceConfig::rate),
+                Importance.MEDIUM,
+                "The requests a second that each task takes. As many may come at once.")
+            .define(
+                SPOOL_DIR,
+                Type.STRING,
+                null,
+                Validators.notBlank(),
+                Importance.MEDIUM,
+                "Where requests are kept while Kafka is away. Left out, it is `spool` in the"
+                    + " `--dir` of `weir run`, and on a worker there is no spool.")
+            .define(
+                SPOOL_MAX_SIZE,
+                Type.STRING,
+                "1GB",
+                Validators.size("1KB", "1024GB"),
+                Importance.MEDIUM,
+                "The most that waits in each task's spool. Its files take up to 4MB more.")
+            .define(
+                KafkaAccess.BOOTSTRAP_SERVERS,
+                Type.STRING,
+                null,
+                Validators.notBlank(),
+                Importance.MEDIUM,
+                "The brokers, for progress reports. Any other `kafka.*` option is passed to that"
+                    + " client too.")
+            .define(
+                SPOOL_AFTER,
+                Type.STRING,
+                "2s",
+                Validators.duration("100ms", "10m"),
+                Importance.LOW,
+                "Kafka counts as away once it has left a row unacknowledged for this long.")
+            .define(
+                ACK_TIMEOUT,
+                Type.STRING,
+                "20s",
+                Validators.duration("1s", "1h"),
+                Importance.LOW,
+                "How long a request that no spool has taken waits for Kafka, before it gets 503.")
+            .define(
+                REQUEST_TIMEOUT,
+                Type.STRING,
+                "30s",
+                Validators.duration("1s", "1h"),
+                Importance.LOW,
+                "How long a client may take over a body, before its connection is closed.");
+    return FormatConfig.define(RowTransforms.define(definition));
+  }
+
+  public FormatConfig format() {
+    return format;
+  }
+
+  public Route route() {
+    Optional<Keystore> tls =
+        optional(KEYSTORE_FILE)
+            .map(
+                file ->
+                    new Keystore(
+                        Path.of(file).toAbsolutePath().normalize(),
+                        new Password(secret(KEYSTORE_PASSWORD).orElse(""))));
+    return new Route(
+        new Address(getString(BIND), getInt(PORT), tls),
+        Route.pathOf(getString(PATH)),
+        TaskId.in(originalsStrings()).connector(),
+        Stream.of(given(PATHS, getString(PATH)).split(",")).map(Route::pathOf).toList());
+  }
+
+  /** Opens the keystore, which a check that is offline may not have at hand. */
+  void requireKeystore() {
+    route().address().tls().ifPresent(tls -> OptionException.blame(KEYSTORE_FILE, tls::checked));
+  }
+
+  /** A bad message goes back to its sender, so nothing is ever set aside. */
+  SourceOptions source() {
+    return new SourceOptions(
+        TaskId.in(originalsStrings()),
+        getString(SourceOptions.TOPIC),
+        given(SourceOptions.READ_ID, ""),
+        /* ignoreParseErrors= */ false,
+        /* discard= */ false,
+        KafkaAccess.of(this));
+  }
+
+  Terms terms() {
+    return new Terms(
+        Optional.ofNullable(getPassword(TOKEN)),
+        (int) size(MAX_REQUEST_SIZE),
+        Optional.ofNullable(getInt(RATE_LIMIT)),
+        duration(REQUEST_TIMEOUT));
+  }
+
+  Patience patience() {
+    return new Patience(duration(SPOOL_AFTER), duration(ACK_TIMEOUT));
+  }
+
+  /** A task cannot see the worker's own limit, so it goes by the producer's default. */
+  BodyReader reader() {
+    return new BodyReader(
+        format, transforms, Integer.parseInt(given(PRODUCER_LIMIT, Integer.toString(1 << 20))));
+  }
+
+  private void checkAccess() {
+    Optional<String> token = secret(TOKEN);
+    if (token.isEmpty() && !route().address().isLoopback()) {
+      throw new OptionException(
+          TOKEN,
+          "must be set unless " + BIND + " is loopback, or anyone could write to the stream");
+    } else if (token.filter(text -> !text.matches("[!-~]+")).isPresent()) {
+      throw new OptionException(
+          TOKEN, "must be one word of printable ASCII, or no header could carry it");
+    } else if (isSet(KEYSTORE_PASSWORD) && !isSet(KEYSTORE_FILE)) {
+      throw new OptionException(KEYSTORE_FILE, "must be set together with " + KEYSTORE_PASSWORD);
+    }
+  }
+
+  private void checkDurability() {
+    if (!given(PRODUCER_ACKS, "all").matches("(?i)all|-1")) {
+      throw new OptionException(
+          PRODUCER_ACKS, "must be all, or Kafka may lose a row after its request has had 200");
+    } else if (!given(ERRORS_TOLERANCE, "none").equalsIgnoreCase("none")) {
+      throw new OptionException(
+          ERRORS_TOLERANCE,
+          "must be none, or Connect reports a row that it has lost as one that was filtered, and"
+              + " its request would get 200");
+    } else if (duration(SPOOL_AFTER).compareTo(duration(ACK_TIMEOUT)) >= 0) {
+      throw new OptionException(
+          ACK_TIMEOUT,
+          "must be longer than " + SPOOL_AFTER + ", which is " + getString(SPOOL_AFTER));
+    }
+  }
+
+  /** An option that is Connect's, or that the command supplies. */
+  private String given(String key, String otherwise) {
+    return originalsStrings().getOrDefault(key, otherwise).strip();
+  }
+
+  private static int rate(String text) {
+    int rate = Integer.parseInt(text);
+    if (rate < 1) {
+      throw new IllegalArgumentException("must be at least 1; leave it out for no limit");
+    }
+    return rate;
+  }
+}

@@ -1,0 +1,141 @@
+package dev.weir.http;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.weir.http.read.BodyReader;
+import dev.weir.http.relay.Counts;
+import dev.weir.http.relay.Relay;
+import dev.weir.http.relay.RowRecord;
+import dev.weir.http.serve.Allowance;
+import dev.weir.http.serve.Intake;
+import dev.weir.http.serve.Port;
+import dev.weir.http.spool.Spool;
+import dev.weir.options.WeirVersion;
+import dev.weir.reports.Gauges;
+import dev.weir.reports.source.SourceOptions;
+import dev.weir.reports.source.SourceReports;
+import dev.weir.reports.source.SourceStatus;
+import java.io.IOException;
+import java.nio.file.FileSystemException;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.OptionalLong;
+import java.util.concurrent.TimeUnit;
+import java.util.function.LongSupplier;
+import org.apache.kafka.clients.producer.RecordMetadata;
+import org.apache.kafka.common.utils.Utils;
+import org.apache.kafka.connect.errors.ConnectException;
+import org.apache.kafka.connect.source.SourceRecord;
+import org.apache.kafka.connect.source.SourceTask;
+import org.jspecify.annotations.Nullable;
+
+/** Joins a path on a port to Connect, and passes Kafka's acknowledgements back to the requests. */
+public final class HttpSourceTask extends SourceTask {
+  private static final LongSupplier CLOCK = HttpSourceTask::millis;
+
+  /** One for all the tasks of a process, however many streams it has. */
+  private static final Allowance MEMORY =
+      new Allowance(Runtime.getRuntime().maxMemory() / 4, CLOCK);
+
+  /** In a rebalance, the task that had the spool may still be stopping. */
+  private static final Duration HANDOVER = Duration.ofSeconds(60);
+
+  private final Counts counts = new Counts();
+  private final Deque<AutoCloseable> resources = new ArrayDeque<>();
+  private @Nullable Relay relay;
+
+  @Override
+  public String version() {
+    return WeirVersion.CURRENT;
+  }
+
+  @Override
+  public void start(Map<String, String> options) {
+    HttpSourceConfig config = new HttpSourceConfig(options);
+    config.requireKeystore();
+    SourceOptions source = config.source();
+    Optional<Spool> spool =
+        config.optional(HttpSourceConfig.SPOOL_DIR).map(folder -> spool(folder, config));
+    BodyReader reader = config.reader();
+    Relay started = new Relay(source.topic(), config.patience(), spool, counts, CLOCK);
+    relay = started;
+    Intake intake = new Intake(config.terms(), MEMORY, reader, started, counts, CLOCK);
+    opened(new SourceReports(source, () -> status(intake, reader)));
+    opened(new Gauges(context, "http-source", source.task(), () -> figures(started, reader)));
+    opened(Port.serve(config.route(), intake, CLOCK));
+  }
+
+  @Override
+  public @Nullable List<SourceRecord> poll() throws InterruptedException {
+    List<SourceRecord> records = requireNonNull(relay).poll();
+    return records.isEmpty() ? null : records;
+  }
+
+  /** No metadata means filtered, since the config refuses to have errors tolerated. */
+  @Override
+  public void commitRecord(SourceRecord record, @Nullable RecordMetadata metadata) {
+    if (metadata == null || metadata.hasOffset()) {
+      ((RowRecord) record).acknowledge(metadata != null);
+    } else {
+      requireNonNull(relay)
+          .fail(
+              new ConnectException(
+                  "the worker's producer has acks=0, so Kafka confirms nothing and no request may"
+                      + " get 200; set acks to all"));
+    }
+  }
+
+  /** The relay goes first, so that its last answers find the port still open. */
+  @Override
+  public void stop() {
+    Utils.closeQuietly(relay, "the gateway's relay");
+    while (!resources.isEmpty()) {
+      Utils.closeQuietly(resources.pop(), "a part of the gateway");
+    }
+  }
+
+  private static long millis() {
+    return TimeUnit.NANOSECONDS.toMillis(System.nanoTime());
+  }
+
+  private Spool spool(String folder, HttpSourceConfig config) {
+    try {
+      long capacity = config.size(HttpSourceConfig.SPOOL_MAX_SIZE);
+      return opened(new Spool(Path.of(folder), config.source().task(), capacity, HANDOVER));
+    } catch (IOException e) {
+      throw new ConnectException(
+          "the spool in "
+              + folder
+              + " cannot be opened: "
+              + (e instanceof FileSystemException ? e : e.getMessage()));
+    }
+  }
+
+  private <T extends AutoCloseable> T opened(T resource) {
+    resources.push(resource);
+    return resource;
+  }
+
+  private SourceStatus status(Intake intake, BodyReader reader) {
+    long now = System.currentTimeMillis();
+    OptionalLong through = intake.lag().stream().map(lag -> now - lag).findAny();
+    return new SourceStatus(through, false, counts(reader));
+  }
+
+  private Map<String, Long> figures(Relay of, BodyReader reader) {
+    Map<String, Long> figures = counts(reader);
+    figures.putAll(of.figures());
+    return figures;
+  }
+
+  private Map<String, Long> counts(BodyReader reader) {
+    Map<String, Long> all = counts.snapshot();
+    all.put("truncates", reader.truncates());
+    return all;
+  }
+}

@@ -1,0 +1,195 @@
+package dev.weir.http.read;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.weir.converters.Decoder;
+import dev.weir.converters.FormatConfig;
+import dev.weir.reshape.RowTransforms;
+import dev.weir.reshape.SourceRows;
+import dev.weir.rows.UnreadableException;
+import dev.weir.rows.connect.ConnectJson;
+import dev.weir.rows.connect.Row;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.LongPredicate;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.apache.kafka.connect.data.SchemaAndValue;
+import org.jspecify.annotations.Nullable;
+
+/** Reads the bodies of one stream's requests. It is safe to share between threads. */
+public final class BodyReader {
+  private static final int MESSAGES_A_PIECE = 500;
+  private static final int BYTES_A_PIECE = 64 << 10;
+
+  /** A byte may become an escape of six, in the key and again in the value. */
+  private static final int MOST_GROWTH = 12;
+
+  /** Room in a record for its headers and for Kafka's own framing. */
+  private static final int RECORD_OVERHEAD = 1 << 10;
+
+  private final SourceRows rows;
+  private final Framing framing;
+  private final Decoder decoder;
+  private final int maxRecordBytes;
+
+  /** For all but the first reading, so that no event is counted twice. */
+  private final Decoder again;
+
+  /** Refuses a row whose record would be larger than {@code maxRecordBytes}. */
+  public BodyReader(FormatConfig format, RowTransforms transforms, int maxRecordBytes) {
+    this.maxRecordBytes = maxRecordBytes;
+    rows = new SourceRows(transforms, format.writesCounterparts());
+    framing = format.textLayout().<Framing>map(TextFraming::new).orElseGet(JsonFraming::new);
+    decoder = decoderOf(format, rows);
+    again = decoderOf(format, rows);
+  }
+
+  /**
+   * Reads all of a body.
+   *
+   * @param id what each row's id starts with
+   * @param mayKeep says whether rows of this weight may stay in memory
+   * @throws BadMessageException for the first message that cannot be taken
+   */
+  public Batch read(String id, byte[] body, LongPredicate mayKeep) {
+    List<Batch.Piece> pieces = new ArrayList<>();
+    int kept = 0;
+    int filtered = 0;
+    for (Span span = pieceAfter(body, Span.startOf(body));
+        span != null;
+        span = pieceAfter(body, span)) {
+      Cut cut = new Cut(id, kept + filtered, body, span);
+      SourceRows.Rows read = checked(cut);
+      long weight = Batch.weightOf(read.kept().size(), span.length());
+      if (!read.kept().isEmpty()) {
+        pieces.add(
+            new Batch.Piece(
+                mayKeep.test(weight) ? read::kept : () -> decode(again, cut).kept(), weight));
+      }
+      kept += read.kept().size();
+      filtered += read.filtered();
+    }
+    return new Batch(pieces, kept, filtered);
+  }
+
+  /** How many events so far have said that a table was truncated. */
+  public long truncates() {
+    return decoder.truncates();
+  }
+
+  /** Messages of a body, and the place of their first row among all of its rows. */
+  private record Cut(String id, int firstRow, byte[] body, Span span) {}
+
+  private static Decoder decoderOf(FormatConfig format, SourceRows rows) {
+    Decoder full = format.decoder(rows.needsCounterparts());
+    return format.schema().isEmpty() && format.keyFields().isEmpty() && !format.isChangeStream()
+        ? new VerbatimDecoder(full)
+        : full;
+  }
+
+  private @Nullable Span pieceAfter(byte[] body, Span previous) {
+    Span first = framing.after(body, previous);
+    if (first == null) {
+      return null;
+    }
+    Span last = whole(body, first);
+    for (int i = 1; i < MESSAGES_A_PIECE && last.to() - first.from() < BYTES_A_PIECE; i++) {
+      Span next = framing.after(body, last);
+      if (next == null) {
+        break;
+      }
+      last = whole(body, next);
+    }
+    return first.through(last);
+  }
+
+  private Span whole(byte[] body, Span message) {
+    try {
+      if (message.to() == body.length) {
+        framing.requireWhole(body, message);
+      }
+      return message;
+    } catch (UnreadableException e) {
+      throw blame(body, message, rows.transforms().fitToTell(e).getMessage(), false);
+    }
+  }
+
+  private SourceRows.Rows checked(Cut piece) {
+    try {
+      SourceRows.Rows read = decode(decoder, piece);
+      if (fits(piece, read)) {
+        return read;
+      }
+    } catch (UnreadableException e) {
+      throw culpritIn(piece, e.getMessage());
+    }
+    throw culpritIn(piece, "a row is too large");
+  }
+
+  /** Reads a piece that has failed again, message by message. */
+  private BadMessageException culpritIn(Cut piece, @Nullable String reason) {
+    byte[] body = piece.body();
+    for (Span message = framing.after(body, Span.startOf(body));
+        message != null && message.from() < piece.span().to();
+        message = framing.after(body, message)) {
+      Cut alone = new Cut(piece.id(), piece.firstRow(), body, message);
+      try {
+        if (message.from() >= piece.span().from() && !fits(alone, decode(again, alone))) {
+          return blame(
+              body,
+              message,
+              "its row is too large for a Kafka record of " + maxRecordBytes + " bytes",
+              true);
+        }
+      } catch (UnreadableException e) {
+        return blame(body, message, e.getMessage(), false);
+      }
+    }
+    return blame(body, piece.span(), reason, false);
+  }
+
+  private SourceRows.Rows decode(Decoder with, Cut cut) {
+    return rows.of(cut.id(), cut.firstRow(), () -> with.decode(cut.span().cutFrom(cut.body())));
+  }
+
+  /** A row that the producer refuses would fail the task, and fail it again from the spool. */
+  private boolean fits(Cut cut, SourceRows.Rows read) {
+    return (long) cut.span().length() * MOST_GROWTH + RECORD_OVERHEAD <= maxRecordBytes
+        || read.kept().stream().allMatch(row -> sizeOf(row.row()) <= maxRecordBytes);
+  }
+
+  private static long sizeOf(Row row) {
+    return RECORD_OVERHEAD
+        + sizeOf(row.key())
+        + sizeOf(row.value())
+        + sizeOf(row.columns())
+        + sizeOf(row.table())
+        + (row.counterpart() == null ? 0 : row.counterpart().length);
+  }
+
+  private static long sizeOf(@Nullable String header) {
+    return header == null ? 0 : header.getBytes(UTF_8).length;
+  }
+
+  private static long sizeOf(SchemaAndValue data) {
+    return data.value() == null ? 0 : ConnectJson.bytes(data.schema(), data.value()).length;
+  }
+
+  /** An array is often on one line, so there the message's number is given too. */
+  private BadMessageException blame(
+      byte[] body, Span message, @Nullable String reason, boolean tooLarge) {
+    int line = 1 + (int) IntStream.range(0, message.from()).filter(i -> body[i] == '\n').count();
+    String place = "line " + line;
+    if (message.opensInArray()) {
+      place +=
+          ", message "
+              + Stream.iterate(
+                      Span.startOf(body),
+                      span -> span != null && span.from() < message.from(),
+                      span -> framing.after(body, span))
+                  .count();
+    }
+    return new BadMessageException(place + ": " + reason, line, tooLarge);
+  }
+}

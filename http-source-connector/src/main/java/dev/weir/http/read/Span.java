@@ -1,0 +1,48 @@
+package dev.weir.http.read;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.util.Arrays;
+
+/**
+ * A message, or several in a row, as a range of a body's bytes.
+ *
+ * @param opensInArray whether the first is an element of a JSON array
+ * @param endsInArray the same for the last
+ */
+record Span(int from, int to, boolean opensInArray, boolean endsInArray) {
+  private static final byte[] BOM = "\uFEFF".getBytes(UTF_8);
+
+  /** The empty span that a body's first message follows. */
+  static Span startOf(byte[] body) {
+    int at = holds(body, 0, BOM) ? BOM.length : 0;
+    return new Span(at, at, false, false);
+  }
+
+  static boolean holds(byte[] body, int at, byte[] text) {
+    return text.length <= body.length - at
+        && Arrays.equals(body, at, at + text.length, text, 0, text.length);
+  }
+
+  int length() {
+    return to - from;
+  }
+
+  Span through(Span last) {
+    return new Span(from, last.to, opensInArray, last.endsInArray);
+  }
+
+  /** The messages as a body of their own. */
+  byte[] cutFrom(byte[] body) {
+    int opening = opensInArray ? 1 : 0;
+    byte[] cut = new byte[opening + length() + (endsInArray ? 1 : 0)];
+    if (opensInArray) {
+      cut[0] = '[';
+    }
+    System.arraycopy(body, from, cut, opening, length());
+    if (endsInArray) {
+      cut[cut.length - 1] = ']';
+    }
+    return cut;
+  }
+}

@@ -1,0 +1,141 @@
+package dev.weir.http.serve;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.weir.reports.Background;
+import java.nio.channels.UnresolvedAddressException;
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.function.LongSupplier;
+import org.apache.kafka.connect.errors.ConnectException;
+import org.eclipse.jetty.http.HttpStatus;
+import org.eclipse.jetty.server.AbstractConnectionFactory;
+import org.eclipse.jetty.server.HttpConfiguration;
+import org.eclipse.jetty.server.HttpConnectionFactory;
+import org.eclipse.jetty.server.Request;
+import org.eclipse.jetty.server.Response;
+import org.eclipse.jetty.server.SecureRequestCustomizer;
+import org.eclipse.jetty.server.Server;
+import org.eclipse.jetty.server.ServerConnector;
+import org.eclipse.jetty.util.Callback;
+import org.eclipse.jetty.util.component.LifeCycle;
+import org.eclipse.jetty.util.ssl.KeyStoreScanner;
+import org.eclipse.jetty.util.ssl.SslContextFactory;
+import org.eclipse.jetty.util.thread.QueuedThreadPool;
+
+/** A server on one port. It runs for as long as any task of this process has a path on it. */
+public final class Port {
+  private static final int MAX_CONNECTIONS = 4096;
+  private static final int READ_BYTES = 32 << 10;
+  private static final int KEYSTORE_SCAN_SECONDS = 2;
+  private static final Duration LAST_ANSWERS = Duration.ofSeconds(1);
+  private static final Map<Integer, Port> OPEN = new HashMap<>();
+
+  private final Address address;
+  private final Router router;
+  private final Server server;
+  private final Background sweeper;
+
+  private Port(Route first, Intake intake, LongSupplier clock) {
+    address = first.address();
+    Connections connections = new Connections(MAX_CONNECTIONS, clock);
+    router = new Router(connections);
+    router.add(first, intake);
+    server = new Server(threads());
+    server.addConnector(connector(connections));
+    server.setHandler(router);
+    server.setErrorHandler(Port::tellOfBadHttp);
+    try {
+      server.start();
+    } catch (Exception e) {
+      stop();
+      throw new ConnectException(
+          "port %d cannot be opened on %s: %s"
+              .formatted(
+                  address.port(),
+                  address.bind(),
+                  e.getCause() instanceof UnresolvedAddressException
+                      ? "no address has that name"
+                      : requireNonNullElse(e.getCause(), e).getMessage()));
+    }
+    sweeper =
+        new Background(
+            "watching the clients of port " + address.port(),
+            Duration.ofMillis(500),
+            connections::closeOverdue);
+  }
+
+  /** Leads a route's requests to an intake, until the result is closed. */
+  public static synchronized AutoCloseable serve(Route route, Intake intake, LongSupplier clock) {
+    Port open = OPEN.get(route.address().port());
+    if (open == null) {
+      Port port = new Port(route, intake, clock);
+      OPEN.put(port.address.port(), port);
+      return () -> leave(port, intake);
+    } else if (!open.address.equals(route.address())) {
+      throw new ConnectException(
+          "another stream has port "
+              + open.address.port()
+              + " with another bind or other tls options; make them the same, or take another"
+              + " port");
+    }
+    open.router.add(route, intake);
+    return () -> leave(open, intake);
+  }
+
+  private static synchronized void leave(Port port, Intake intake) {
+    port.router.remove(intake);
+    if (port.router.isEmpty()) {
+      OPEN.remove(port.address.port());
+      port.sweeper.close();
+      port.stop();
+    }
+  }
+
+  /** None waits for a client or for Kafka, so a few for each core are enough. */
+  private QueuedThreadPool threads() {
+    QueuedThreadPool threads =
+        new QueuedThreadPool(4 + 2 * Runtime.getRuntime().availableProcessors(), 3);
+    threads.setName("port " + address.port());
+    threads.setDaemon(true);
+    threads.setStopTimeout(LAST_ANSWERS.toMillis());
+    return threads;
+  }
+
+  private ServerConnector connector(Connections connections) {
+    HttpConfiguration settings = new HttpConfiguration();
+    settings.setSendServerVersion(false);
+    // The cache costs each connection more memory than all else does.
+    settings.setHeaderCacheSize(0);
+    // A balancer's Host header need not be in the certificate.
+    settings.addCustomizer(new SecureRequestCustomizer(false));
+    HttpConnectionFactory http = new HttpConnectionFactory(settings);
+    http.setInputBufferSize(READ_BYTES);
+    http.addEventListener(connections);
+    SslContextFactory.Server tls = address.tls().map(Keystore::forJetty).orElse(null);
+    if (tls != null) {
+      KeyStoreScanner renewals = new KeyStoreScanner(tls);
+      renewals.setScanInterval(KEYSTORE_SCAN_SECONDS);
+      server.addBean(renewals);
+    }
+    ServerConnector connector =
+        new ServerConnector(server, 1, -1, AbstractConnectionFactory.getFactories(tls, http));
+    connector.setHost(address.bind());
+    connector.setPort(address.port());
+    connector.setAcceptQueueSize(MAX_CONNECTIONS);
+    // The connections have deadlines instead.
+    connector.setIdleTimeout(0);
+    return connector;
+  }
+
+  private static boolean tellOfBadHttp(Request request, Response response, Callback done) {
+    Reply.error(response.getStatus(), HttpStatus.getMessage(response.getStatus()))
+        .write(response, done);
+    return true;
+  }
+
+  private void stop() {
+    LifeCycle.stop(server);
+  }
+}
