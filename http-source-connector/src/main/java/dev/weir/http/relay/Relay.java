@@ -122,6 +122,7 @@ public final class Relay implements AutoCloseable {
     keeper.join();
   }
 
+  @SuppressWarnings("WaitNotInLoop") // To wake early only makes a poll empty.
   private Optional<Lineup.Turn> firstTurn() throws InterruptedException {
     lock.lock();
     try {
@@ -184,6 +185,7 @@ public final class Relay implements AutoCloseable {
   }
 
   /** Gives whether this is the last round. */
+  @SuppressWarnings("WaitNotInLoop") // To wake early only makes a round idle.
   private boolean awaitWork() throws InterruptedException {
     lock.lock();
     try {

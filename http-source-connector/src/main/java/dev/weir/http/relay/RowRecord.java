@@ -5,6 +5,7 @@ import java.util.Collections;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.IntConsumer;
 import org.apache.kafka.connect.source.SourceRecord;
+import org.jspecify.annotations.Nullable;
 
 /** A row's record. Connect hands this very object back when Kafka has acknowledged it. */
 public final class RowRecord extends SourceRecord {
@@ -47,5 +48,17 @@ public final class RowRecord extends SourceRecord {
     if (shipment.open.decrementAndGet() == 0) {
       shipment.onArrival.accept(shipment.dropped.get());
     }
+  }
+
+  /** An exactly-once worker acknowledges equal records only once, and those of a retry would be. */
+  @Override
+  @SuppressWarnings("ReferenceEquality")
+  public boolean equals(@Nullable Object other) {
+    return this == other;
+  }
+
+  @Override
+  public int hashCode() {
+    return System.identityHashCode(this);
   }
 }

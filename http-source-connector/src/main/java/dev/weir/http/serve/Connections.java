@@ -79,7 +79,7 @@ final class Connections implements Connection.Listener {
     overdue.forEach(Connections::hangUp);
   }
 
-  /** With a cause, TLS does not try to say goodbye to a client that may not be listening. */
+  /** Closes the socket itself. TLS would first say goodbye, to a client that may not be reading. */
   static void hangUp(Connection connection) {
     EndPoint network = connection.getEndPoint();
     while (network instanceof EndPoint.Wrapper wrapper) {

@@ -34,8 +34,8 @@ record Exchange(Request request, Response response, Callback done, Connections c
     return received;
   }
 
-  /** Answers a request of which nothing has been read. */
-  void refuse(Reply reply) {
+  /** Answers a request by its headers. A client that waits for leave to send its body gets none. */
+  void answerUnread(Reply reply) {
     if (request.getHeaders().contains(HttpHeader.EXPECT)) {
       connections.clientsTurn(connection(), Connections.BETWEEN_REQUESTS);
       reply.write(response, done);

@@ -75,7 +75,7 @@ public final class Intake {
             .objection(exchange)
             .or(() -> relay.refusal().map(why -> Reply.unavailable(why.reason())));
     if (objection.isPresent()) {
-      exchange.refuse(counted(objection.get()));
+      exchange.answerUnread(counted(objection.get()));
       return;
     }
     Connection connection = exchange.connection();

@@ -2,11 +2,13 @@ package dev.weir.http.serve;
 
 import static java.util.Objects.requireNonNullElse;
 
+import dev.weir.http.relay.Outcome;
 import dev.weir.reports.Background;
 import java.nio.channels.UnresolvedAddressException;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.Map;
+import java.util.concurrent.TimeUnit;
 import java.util.function.LongSupplier;
 import org.apache.kafka.connect.errors.ConnectException;
 import org.eclipse.jetty.http.HttpStatus;
@@ -18,6 +20,7 @@ import org.eclipse.jetty.server.Response;
 import org.eclipse.jetty.server.SecureRequestCustomizer;
 import org.eclipse.jetty.server.Server;
 import org.eclipse.jetty.server.ServerConnector;
+import org.eclipse.jetty.server.handler.GracefulHandler;
 import org.eclipse.jetty.util.Callback;
 import org.eclipse.jetty.util.component.LifeCycle;
 import org.eclipse.jetty.util.ssl.KeyStoreScanner;
@@ -29,11 +32,12 @@ public final class Port {
   private static final int MAX_CONNECTIONS = 4096;
   private static final int READ_BYTES = 32 << 10;
   private static final int KEYSTORE_SCAN_SECONDS = 2;
-  private static final Duration LAST_ANSWERS = Duration.ofSeconds(1);
+  private static final Duration LAST_ANSWERS = Duration.ofSeconds(2);
   private static final Map<Integer, Port> OPEN = new HashMap<>();
 
   private final Address address;
   private final Router router;
+  private final GracefulHandler answers;
   private final Server server;
   private final Background sweeper;
 
@@ -44,12 +48,13 @@ public final class Port {
     router.add(first, intake);
     server = new Server(threads());
     server.addConnector(connector(connections));
-    server.setHandler(router);
-    server.setErrorHandler(Port::tellOfBadHttp);
+    answers = new GracefulHandler(router);
+    server.setHandler(answers);
+    server.setErrorHandler(Port::answerInJson);
     try {
       server.start();
     } catch (Exception e) {
-      stop();
+      LifeCycle.stop(server);
       throw new ConnectException(
           "port %d cannot be opened on %s: %s"
               .formatted(
@@ -88,8 +93,7 @@ public final class Port {
     port.router.remove(intake);
     if (port.router.isEmpty()) {
       OPEN.remove(port.address.port());
-      port.sweeper.close();
-      port.stop();
+      port.close();
     }
   }
 
@@ -129,13 +133,23 @@ public final class Port {
     return connector;
   }
 
-  private static boolean tellOfBadHttp(Request request, Response response, Callback done) {
-    Reply.error(response.getStatus(), HttpStatus.getMessage(response.getStatus()))
-        .write(response, done);
+  /** Jetty answers by itself what is not HTTP, and what comes while the port closes. */
+  private static boolean answerInJson(Request request, Response response, Callback done) {
+    int status = response.getStatus();
+    Reply reply =
+        status == HttpStatus.SERVICE_UNAVAILABLE_503
+            ? Reply.unavailable(Outcome.STOPPED.reason())
+            : Reply.error(status, HttpStatus.getMessage(status));
+    reply.write(response, done);
     return true;
   }
 
-  private void stop() {
+  private void close() {
+    answers
+        .shutdown()
+        .completeOnTimeout(null, LAST_ANSWERS.toMillis(), TimeUnit.MILLISECONDS)
+        .join();
+    sweeper.close();
     LifeCycle.stop(server);
   }
 }

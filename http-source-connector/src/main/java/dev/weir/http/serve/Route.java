@@ -2,6 +2,7 @@ package dev.weir.http.serve;
 
 import java.util.List;
 import java.util.regex.Pattern;
+import org.eclipse.jetty.util.HostPort;
 
 /**
  * A stream's place on a port.
@@ -24,6 +25,14 @@ public record Route(Address address, String path, String connector, List<String>
       throw new IllegalArgumentException(HEALTH + " is the gateway's own; take another path");
     }
     return trimmed(path);
+  }
+
+  public String url() {
+    return (address.tls().isPresent() ? "https://" : "http://")
+        + HostPort.normalizeHost(address.bind())
+        + ":"
+        + address.port()
+        + path;
   }
 
   static String trimmed(String path) {

@@ -64,15 +64,15 @@ final class Router extends Handler.Abstract {
             : paths.get(health ? path.substring(Route.HEALTH.length()) : path);
     List<String> methods = health ? List.of("GET", "HEAD") : List.of("POST");
     if (seats == null) {
-      exchange.refuse(Reply.error(HttpStatus.NOT_FOUND_404, "no stream has this path"));
+      exchange.answerUnread(Reply.error(HttpStatus.NOT_FOUND_404, "no stream has this path"));
     } else if (!methods.contains(request.getMethod())) {
-      exchange.refuse(
+      exchange.answerUnread(
           Reply.error(HttpStatus.METHOD_NOT_ALLOWED_405, "this path takes " + methods.get(0))
               .with(HttpHeader.ALLOW, String.join(", ", methods)));
     } else if (seats.isEmpty()) {
-      exchange.refuse(Reply.unavailable(Outcome.STOPPED.reason()));
+      exchange.answerUnread(Reply.unavailable(Outcome.STOPPED.reason()));
     } else if (health) {
-      exchange.refuse(
+      exchange.answerUnread(
           choose(seats, exchange)
               .trouble()
               .map(why -> Reply.unavailable(why.reason()))

@@ -72,7 +72,9 @@ final class FileLayout {
   }
 
   static byte[] entryOf(ByteBuffer bytes, int at, int frameSize) {
-    return Arrays.copyOfRange(bytes.array(), at + FRAME_HEADER, at + frameSize);
+    byte[] entry = new byte[frameSize - FRAME_HEADER];
+ bytes.get(at + FRAME_HEADER, entry);
+ return entry;
   }
 
   private static int checksum(ByteBuffer entry) {

@@ -57,7 +57,9 @@ public final class RowCodec {
 
   private record Reading(RowReader reader, StructBuilder structs) {}
 
+  @SuppressWarnings("IdentityHashMapUsage") // A schema's own hash walks all its fields.
   private final Map<Schema, byte[]> columnLists = new IdentityHashMap<>();
+
   private final Map<String, Reading> readings = new HashMap<>();
 
   /** One thread may encode while another decodes. */
