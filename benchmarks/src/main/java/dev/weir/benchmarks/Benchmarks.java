@@ -14,11 +14,11 @@ public final class Benchmarks {
   public static void main(String[] arguments) throws Exception {
     if (!String.join(" ", arguments)
         .matches(
-            "sqs( [1-9]\\d{3,7})?|(join|elasticsearch|files)( [1-9]\\d{5,8})?|restart|jsonl-csv("
-                + " [1-9]\\d{1,4})?|streams( [1-9]\\d{0,2})?")) {
+            "sqs( [1-9]\\d{3,7})?|(join|elasticsearch|files|http)("
+                + " [1-9]\\d{5,8})?|restart|jsonl-csv( [1-9]\\d{1,4})?|streams( [1-9]\\d{0,2})?")) {
       System.err.println(
-          "usage: benchmarks/run sqs [messages] | join [rows] | restart | elasticsearch"
-              + " [documents] | files [rows] | jsonl-csv [megabytes] | streams [count]");
+          "usage: benchmarks/run sqs [messages] | join [rows] | restart | elasticsearch [documents]"
+              + " | files [rows] | jsonl-csv [megabytes] | streams [count] | http [rows]");
       System.exit(2);
     }
     Path root = Path.of(System.getProperty("weir.root"));
@@ -40,6 +40,7 @@ public final class Benchmarks {
       case "files" -> FilesBenchmark.run(work, home.resolve("plugins"), size.orElse(30_000_000));
       case "jsonl-csv" -> CsvBenchmark.run(work, home, size.orElse(400));
       case "streams" -> StreamsBenchmark.run(work, home, size.orElse(200));
+      case "http" -> HttpBenchmark.run(work, home.resolve("plugins"), size.orElse(10_000_000));
       default -> RestartBenchmark.run(work, home);
     }
   }

@@ -1,0 +1,39 @@
+package dev.weir.benchmarks;
+
+import java.util.HashMap;
+import java.util.Map;
+import org.apache.kafka.clients.producer.KafkaProducer;
+import org.apache.kafka.clients.producer.Producer;
+import org.apache.kafka.clients.producer.ProducerRecord;
+import org.apache.kafka.common.serialization.ByteArraySerializer;
+
+/** The peer of the HTTP benchmark: it only sends the rows, as bytes, with no key and no header. */
+public final class PlainProducer {
+  /** The gateway's producer gets the same. */
+  static final Map<String, String> TUNING =
+      Map.of(
+          "acks", "all",
+          "enable.idempotence", "true",
+          "max.in.flight.requests.per.connection", "5",
+          "compression.type", "lz4",
+          "batch.size", "262144",
+          "linger.ms", "5",
+          "send.buffer.bytes", "-1");
+
+  private PlainProducer() {}
+
+  /** Takes the brokers, the topic and the number of rows. It stays, so that its CPU can be read. */
+  public static void main(String[] arguments) throws InterruptedException {
+    Map<String, Object> config = new HashMap<>(TUNING);
+    config.put("bootstrap.servers", arguments[0]);
+    NumberedRows rows = new NumberedRows();
+    try (Producer<byte[], byte[]> producer =
+        new KafkaProducer<>(config, new ByteArraySerializer(), new ByteArraySerializer())) {
+      for (int n = 0, all = Integer.parseInt(arguments[2]); n < all; n++) {
+        // A row that fails is missed by the check.
+        var unused = producer.send(new ProducerRecord<>(arguments[1], rows.row(n)));
+      }
+    }
+    Thread.currentThread().join();
+  }
+}
