@@ -3,7 +3,6 @@ package dev.weir.http.spool;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.nio.ByteBuffer;
-import java.util.Arrays;
 import java.util.OptionalInt;
 import java.util.zip.CRC32C;
 
@@ -73,8 +72,8 @@ final class FileLayout {
 
   static byte[] entryOf(ByteBuffer bytes, int at, int frameSize) {
     byte[] entry = new byte[frameSize - FRAME_HEADER];
- bytes.get(at + FRAME_HEADER, entry);
- return entry;
+    bytes.get(at + FRAME_HEADER, entry);
+    return entry;
   }
 
   private static int checksum(ByteBuffer entry) {
