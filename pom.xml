@@ -29,6 +29,7 @@
     <module>sqs-source-connector</module>
     <module>files-connector</module>
     <module>mysql-source-connector</module>
+    <module>http-source-connector</module>
     <module>streams-join</module>
     <module>es-sink-connector</module>
     <module>iceberg-sink-connector</module>
@@ -112,6 +113,11 @@
       <dependency>
         <groupId>dev.weir</groupId>
         <artifactId>weir-mysql-source-connector</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.weir</groupId>
+        <artifactId>weir-http-source-connector</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>

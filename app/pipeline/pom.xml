@@ -31,6 +31,10 @@
     </dependency>
     <dependency>
       <groupId>dev.weir</groupId>
+      <artifactId>weir-http-source-connector</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>dev.weir</groupId>
       <artifactId>weir-streams-join</artifactId>
     </dependency>
     <dependency>

@@ -43,6 +43,10 @@
       <outputDirectory>plugins</outputDirectory>
     </fileSet>
     <fileSet>
+      <directory>${root}/http-source-connector/target/unpacked</directory>
+      <outputDirectory>plugins</outputDirectory>
+    </fileSet>
+    <fileSet>
       <directory>${root}/streams-join/target/unpacked</directory>
       <outputDirectory>plugins</outputDirectory>
     </fileSet>
@@ -63,6 +67,7 @@
         <exclude>dev.weir:weir-sqs-source-connector</exclude>
         <exclude>dev.weir:weir-files-connector</exclude>
         <exclude>dev.weir:weir-mysql-source-connector</exclude>
+        <exclude>dev.weir:weir-http-source-connector</exclude>
         <exclude>dev.weir:weir-streams-join</exclude>
         <exclude>dev.weir:weir-es-sink-connector</exclude>
       </excludes>

@@ -236,6 +236,11 @@ public final class FormatConfig {
             .map(unit -> settings.choice(EPOCH_UNIT, EpochUnit.class).unit));
   }
 
+  /** How fields are separated and quoted, if the format is {@code text}. */
+  public Optional<CSVFormat> textLayout() {
+    return format() == Format.TEXT ? Optional.of(text) : Optional.empty();
+  }
+
   CSVFormat text() {
     return text;
   }

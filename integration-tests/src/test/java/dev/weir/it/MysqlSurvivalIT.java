@@ -1,7 +1,5 @@
 package dev.weir.it;
 
-import dev.weir.local.Server;
-
 import static java.util.stream.Collectors.joining;
 import static java.util.stream.Collectors.toSet;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -19,6 +17,7 @@ import dev.weir.it.support.Servers;
 import dev.weir.it.support.TableWriter;
 import dev.weir.it.support.Worker;
 import dev.weir.local.LocalKafka;
+import dev.weir.local.Server;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -223,7 +222,9 @@ class MysqlSurvivalIT {
           .filteredOn(id -> id.startsWith("mysql:snapshot"))
           .as("one snapshot")
           .hasSizeBetween(150, 3 * TableWriter.IDS);
-      assertThat(folder.resolve(".weir/run.log")).content().doesNotContain("a-secret", "previously processed");
+      assertThat(folder.resolve(".weir/run.log"))
+          .content()
+          .doesNotContain("a-secret", "previously processed");
 
       replica.run("RESET BINARY LOGS AND GTIDS");
       assertThat(weir("run").exits(1).err()).contains("lacks transactions that were read already");
@@ -298,9 +299,14 @@ class MysqlSurvivalIT {
       weir("apply").succeeds();
       Eventually.holds(() -> assertEqualToSelect(mysql, 2));
 
-      Eventually.holds(() -> assertThat(weir("status").succeeds().out()).containsPattern("\npaused +running +\\S+ +0 "));
+      Eventually.holds(
+          () ->
+              assertThat(weir("status").succeeds().out())
+                  .containsPattern("\npaused +running +\\S+ +0 "));
       mysql.run("ALTER TABLE shop.t1 MODIFY n CHAR(4); UPDATE shop.t1 SET n = 'many'");
-      Eventually.holds(() -> assertThat(outputOf(weir("status"))).containsPattern("search +failed .*field \\[n]"));
+      Eventually.holds(
+          () ->
+              assertThat(outputOf(weir("status"))).containsPattern("search +failed .*field \\[n]"));
       Http.send("DELETE", Servers.address(Server.ELASTICSEARCH) + "/" + name + "-shop.t1", "").ok();
       weir("resume", "--stream", "paused").succeeds();
       Eventually.holds(() -> assertEqualToSelect(mysql, 1));

@@ -21,6 +21,8 @@ public final class NeededPlugins {
           "files-connector",
           "mysql",
           "mysql-source-connector",
+          "http",
+          "http-source-connector",
           "join",
           "streams-join",
           "elasticsearch",

@@ -138,7 +138,7 @@ public final class PipelineFile {
     return new Pipeline(
         reader.name,
         kafka.isEmpty() && values.isForCluster() ? brokersIn(environment) : kafka,
-        List.copyOf(reader.streams),
+        HttpBlock.sharingPorts(reader.streams),
         reader.steps.readers(),
         values.notes(),
         List.copyOf(reader.warnings));

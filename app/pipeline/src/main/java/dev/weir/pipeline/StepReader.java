@@ -9,6 +9,7 @@ import dev.weir.files.FilesSourceConfig;
 import dev.weir.files.scan.FileGlob;
 import dev.weir.files.store.Location;
 import dev.weir.files.store.StoreOptions;
+import dev.weir.http.HttpSourceConfig;
 import dev.weir.reports.SideTopics;
 import dev.weir.reports.sink.LetterOptions;
 import dev.weir.reports.source.SourceOptions;
@@ -27,6 +28,7 @@ final class StepReader {
   private final Path folder;
   private final Values values;
   private final StepBlocks blocks;
+  private final HttpBlock gateways;
   private final boolean bounded;
   private final MysqlBlock mysql = new MysqlBlock();
 
@@ -38,6 +40,7 @@ final class StepReader {
     this.values = values;
     this.bounded = bounded;
     blocks = new StepBlocks(values, connections);
+    gateways = new HttpBlock(bounded);
   }
 
   Writer source(String topic, Entry block) {
@@ -125,6 +128,10 @@ final class StepReader {
     if (draft.type() == StepType.SQS_SOURCE) {
       SqsSourceConfig config = draft.validated(SqsSourceConfig::new);
       return StreamShape.of(topic, config.schema(), config.format(), zone);
+    } else if (draft.type() == StepType.HTTP_SOURCE) {
+      startAtFolder(draft, HttpSourceConfig.SPOOL_DIR, HttpSourceConfig.KEYSTORE_FILE);
+      FormatConfig format = gateways.check(draft);
+      return StreamShape.of(topic, format.schema(), format, zone);
     }
     draft
         .get(FilesSourceConfig.PATH)

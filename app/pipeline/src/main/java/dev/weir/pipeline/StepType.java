@@ -7,6 +7,8 @@ import dev.weir.files.FilesSinkConnector;
 import dev.weir.files.FilesSourceConfig;
 import dev.weir.files.FilesSourceConnector;
 import dev.weir.iceberg.options.IcebergOptions;
+import dev.weir.http.HttpSourceConfig;
+import dev.weir.http.HttpSourceConnector;
 import dev.weir.join.JoinConfig;
 import dev.weir.join.WindowJoinConnector;
 import dev.weir.join.plan.JoinOptions;
@@ -36,6 +38,7 @@ public enum StepType {
   SQS_SOURCE("sqs", SqsSourceConfig::definition, SqsSourceConnector.class),
   FILES_SOURCE("files", FilesSourceConfig::definition, FilesSourceConnector.class),
   MYSQL_SOURCE("mysql", MysqlSourceConfig::oneStream, MysqlSourceConnector.class),
+  HTTP_SOURCE("http", HttpSourceConfig::definition, HttpSourceConnector.class),
   KAFKA_SOURCE("kafka", KafkaSourceConfig::definition, null),
   FOREIGN_SOURCE("connector", ForeignBlock::sourceDefinition, null),
   JOIN("join", JoinConfig::definition, WindowJoinConnector.class),
@@ -48,7 +51,7 @@ public enum StepType {
   FOREIGN_SINK("connector", ForeignBlock::sinkDefinition, null);
 
   static final List<StepType> SOURCES =
-      List.of(SQS_SOURCE, FILES_SOURCE, MYSQL_SOURCE, KAFKA_SOURCE, FOREIGN_SOURCE);
+      List.of(SQS_SOURCE, FILES_SOURCE, MYSQL_SOURCE, HTTP_SOURCE, KAFKA_SOURCE, FOREIGN_SOURCE);
   static final List<StepType> SINKS =
       List.of(ELASTICSEARCH_SINK, FILES_SINK, ICEBERG_SINK, SQS_SINK, CONSOLE_SINK, FOREIGN_SINK);
 

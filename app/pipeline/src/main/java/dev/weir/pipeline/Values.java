@@ -26,11 +26,13 @@ final class Values {
           "unset",
           "path",
           "unset",
+          "tls.keystore.file",
+          "unset",
           "topic",
           "unset");
 
   private static final Pattern CREDENTIAL =
-      Pattern.compile(".*(access\\.key.*|username|password|api\\.key|hash\\.key)");
+      Pattern.compile(".*(access\\.key.*|username|password|token|api\\.key|hash\\.key)");
 
   /** Other steps follow from these, so they cannot be left for a worker to fill in. */
   private static final Pattern STRUCTURAL =

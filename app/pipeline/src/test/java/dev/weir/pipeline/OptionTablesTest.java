@@ -57,6 +57,7 @@ class OptionTablesTest {
     "sqs-sink,SQS_SINK",
     "files-source,FILES_SOURCE",
     "mysql-source,MYSQL_SOURCE",
+    "http-source,HTTP_SOURCE",
     "kafka-source,KAFKA_SOURCE",
     "join,JOIN",
     "files-sink,FILES_SINK",
@@ -67,7 +68,10 @@ class OptionTablesTest {
     Collection<ConfigDef.ConfigKey> options =
         (type != null ? type.definition() : NO_STEP.get(page)).configKeys().values();
     assertThat(options).allMatch(option -> !option.documentation.isBlank());
-    boolean readsFormats = type == StepType.SQS_SOURCE || type == StepType.FILES_SOURCE;
+    boolean readsFormats =
+        type == StepType.SQS_SOURCE
+            || type == StepType.FILES_SOURCE
+            || type == StepType.HTTP_SOURCE;
     boolean usesStores = page.startsWith("files-") || page.equals("jsonl-to-csv");
     String table =
         options.stream()

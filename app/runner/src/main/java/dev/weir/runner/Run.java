@@ -1,7 +1,9 @@
 package dev.weir.runner;
+import dev.weir.pipeline.StepName;
 
 import dev.weir.files.marker.BoundedRead;
 import dev.weir.iceberg.options.ControlTopic;
+import dev.weir.http.HttpSourceConfig;
 import dev.weir.join.JoinConfig;
 import dev.weir.join.WindowJoin;
 import dev.weir.join.io.BoundedRun;
@@ -204,9 +206,20 @@ public final class Run implements AutoCloseable {
               IsolationLevel.READ_COMMITTED));
     }
     for (Pipeline.Step source : sources()) {
-      worker.start(
-          source, source.type().isForeign() ? Map.of() : Map.of(SourceOptions.READ_ID, read));
+      worker.start(source, suppliedTo(source.type()));
+      if (source.type() == StepType.HTTP_SOURCE) {
+        String url = new HttpSourceConfig(source.options()).route().url();
+        say.accept(StepName.of(source.name()).stream() + " takes POST " + url);
+      }
     }
+  }
+
+  private Map<String, String> suppliedTo(StepType source) {
+    if (source == StepType.HTTP_SOURCE) {
+      String spool = options.folder().resolve("spool").toString();
+      return Map.of(SourceOptions.READ_ID, read, HttpSourceConfig.SPOOL_DIR, spool);
+    }
+    return source.isForeign() ? Map.of() : Map.of(SourceOptions.READ_ID, read);
   }
 
   private Map<String, String> boundedRead(Pipeline.DataStream stream) {

@@ -34,6 +34,11 @@ public record SourceRows(RowTransforms transforms, boolean writesCounterparts) {
    *     masked
    */
   public Rows of(String id, Supplier<List<Row>> decoding) {
+    return of(id, 0, decoding);
+  }
+
+  /** The same for a part of a message, whose rows' places start at {@code first}. */
+  public Rows of(String id, int first, Supplier<List<Row>> decoding) {
     try {
       List<Row> read = decoding.get();
       List<IdentifiedRow> rows = new ArrayList<>(read.size());
@@ -41,7 +46,7 @@ public record SourceRows(RowTransforms transforms, boolean writesCounterparts) {
         Row row = transforms.apply(read.get(i));
         if (row != null) {
           row = writesCounterparts || row.counterpart() == null ? row : row.withCounterpart(null);
-          rows.add(new IdentifiedRow(row, row.headers(id + ":" + i)));
+          rows.add(new IdentifiedRow(row, row.headers(id + ":" + (first + i))));
         }
       }
       return new Rows(rows, read.size() - rows.size());

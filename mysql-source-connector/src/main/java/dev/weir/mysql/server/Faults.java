@@ -12,7 +12,7 @@ import java.util.stream.Stream;
 public final class Faults {
   /**
    * Too many connections, a shutdown, a lock that was not had, a deadlock, a killed query or
-   * session, offline mode.
+   * session, offline mode, a table rebuilt under a snapshot.
    */
   private static final Set<Integer> PASSING =
       Set.of(1040, 1053, 1205, 1213, 1317, 1412, 3169, 3032, 4031);

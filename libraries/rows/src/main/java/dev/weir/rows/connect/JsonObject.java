@@ -34,7 +34,8 @@ public final class JsonObject extends AbstractMap<String, @Nullable Object>
 
   /** The bytes of a value that is a {@code JsonObject}, from whichever plugin. */
   public static byte @Nullable [] originalOf(@Nullable Object value) {
-    return value instanceof Map
+    // A test for a second interface would make every call miss the cache of the JVM.
+    return value instanceof AbstractMap
             && value instanceof Supplier<?> source
             && source.get() instanceof byte[] bytes
         ? bytes
