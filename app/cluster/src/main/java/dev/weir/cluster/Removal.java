@@ -109,12 +109,13 @@ public record Removal(
   }
 
   /**
-   * An SQS stream's place is its queue, a join's is its consumer group, a gateway has none, and a MySQL reader's counts
-   * only beside its state topic.
+   * An SQS stream's place is its queue, a join's is its consumer group, a gateway has none, and a
+   * MySQL reader's counts only beside its state topic.
    */
   private static boolean keepsAPlace(Pipeline.Step writer) {
     return writer.type().isSource()
-        && writer.type() != StepType.MYSQL_SOURCE && writer.type() != StepType.HTTP_SOURCE
+        && writer.type() != StepType.MYSQL_SOURCE
+        && writer.type() != StepType.HTTP_SOURCE
         && (writer.type() != StepType.SQS_SOURCE
             || writer.options().containsKey(SqsSourceConfig.MODE));
   }

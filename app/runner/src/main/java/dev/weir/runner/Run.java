@@ -1,9 +1,8 @@
 package dev.weir.runner;
-import dev.weir.pipeline.StepName;
 
 import dev.weir.files.marker.BoundedRead;
-import dev.weir.iceberg.options.ControlTopic;
 import dev.weir.http.HttpSourceConfig;
+import dev.weir.iceberg.options.ControlTopic;
 import dev.weir.join.JoinConfig;
 import dev.weir.join.WindowJoin;
 import dev.weir.join.io.BoundedRun;
@@ -11,6 +10,7 @@ import dev.weir.join.plan.JoinOptions;
 import dev.weir.local.Folders;
 import dev.weir.mysql.SchemaAlert;
 import dev.weir.pipeline.Pipeline;
+import dev.weir.pipeline.StepName;
 import dev.weir.pipeline.StepType;
 import dev.weir.reports.KafkaAccess;
 import dev.weir.reports.ProgressFeed;
