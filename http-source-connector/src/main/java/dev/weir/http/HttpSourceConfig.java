@@ -14,6 +14,7 @@ import dev.weir.reports.KafkaAccess;
 import dev.weir.reports.TaskId;
 import dev.weir.reports.source.SourceOptions;
 import dev.weir.reshape.RowTransforms;
+import dev.weir.reshape.StepKind;
 import java.nio.file.Path;
 import java.util.Map;
 import java.util.Optional;
@@ -123,8 +124,9 @@ public final class HttpSourceConfig extends Settings {
                 null,
                 Validators.notBlank(),
                 Importance.MEDIUM,
-                "Where requests are kept while Kafka is away. Left out, it is `spool` in the"
-                    + " `--dir` of `weir run`, and on a worker there is no spool.")
+                "Where requests are kept while Kafka is away; on a worker it must exist. Left out,"
+                    + " it is `spool` in the `--dir` of `weir run`, and on a worker there is no"
+                    + " spool.")
             .define(
                 SPOOL_MAX_SIZE,
                 Type.STRING,
@@ -212,9 +214,9 @@ public final class HttpSourceConfig extends Settings {
   }
 
   /** A task cannot see the worker's own limit, so it goes by the producer's default. */
-  BodyReader reader() {
-    return new BodyReader(
-        format, transforms, Integer.parseInt(given(PRODUCER_LIMIT, Integer.toString(1 << 20))));
+  BodyReader reader(int topicsLimit) {
+    int producersLimit = Integer.parseInt(given(PRODUCER_LIMIT, Integer.toString(1 << 20)));
+    return new BodyReader(format, transforms, Math.min(topicsLimit, producersLimit));
   }
 
   private void checkAccess() {
@@ -226,6 +228,11 @@ public final class HttpSourceConfig extends Settings {
     } else if (token.filter(text -> !text.matches("[!-~]+")).isPresent()) {
       throw new OptionException(
           TOKEN, "must be one word of printable ASCII, or no header could carry it");
+    } else if (originals().containsValue(StepKind.MASK.className())) {
+      throw new OptionException(
+          RowTransforms.OPTION,
+          "a mask must be among these, and so come before any other project's transform, or the"
+              + " spool and the rows' ids would be made from raw values");
     } else if (isSet(KEYSTORE_PASSWORD) && !isSet(KEYSTORE_FILE)) {
       throw new OptionException(KEYSTORE_FILE, "must be set together with " + KEYSTORE_PASSWORD);
     }

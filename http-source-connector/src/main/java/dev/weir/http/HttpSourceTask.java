@@ -12,11 +12,14 @@ import dev.weir.http.serve.Port;
 import dev.weir.http.spool.Spool;
 import dev.weir.options.WeirVersion;
 import dev.weir.reports.Gauges;
+import dev.weir.reports.KafkaAccess;
+import dev.weir.reports.Topics;
 import dev.weir.reports.source.SourceOptions;
 import dev.weir.reports.source.SourceReports;
 import dev.weir.reports.source.SourceStatus;
 import java.io.IOException;
 import java.nio.file.FileSystemException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayDeque;
@@ -28,6 +31,7 @@ import java.util.OptionalLong;
 import java.util.concurrent.TimeUnit;
 import java.util.function.LongSupplier;
 import org.apache.kafka.clients.producer.RecordMetadata;
+import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.utils.Utils;
 import org.apache.kafka.connect.errors.ConnectException;
 import org.apache.kafka.connect.source.SourceRecord;
@@ -61,7 +65,9 @@ public final class HttpSourceTask extends SourceTask {
     SourceOptions source = config.source();
     Optional<Spool> spool =
         config.optional(HttpSourceConfig.SPOOL_DIR).map(folder -> spool(folder, config));
-    BodyReader reader = config.reader();
+    BodyReader reader =
+        config.reader(
+            source.kafka().map(kafka -> limitOf(kafka, source.topic())).orElse(Integer.MAX_VALUE));
     Relay started = new Relay(source.topic(), config.patience(), spool, counts, CLOCK);
     relay = started;
     Intake intake = new Intake(config.terms(), MEMORY, reader, started, counts, CLOCK);
@@ -103,7 +109,24 @@ public final class HttpSourceTask extends SourceTask {
     return TimeUnit.NANOSECONDS.toMillis(System.nanoTime());
   }
 
+  /** A row that the topic refuses would stay at the head of the spool. */
+  private static int limitOf(KafkaAccess kafka, String topic) {
+    try (Topics topics = kafka.topics()) {
+      return topics.largestRecord(topic);
+    } catch (KafkaException notMadeYetOrNotAllowed) {
+      return Integer.MAX_VALUE;
+    }
+  }
+
   private Spool spool(String folder, HttpSourceConfig config) {
+    if (!Files.isDirectory(Path.of(folder))) {
+      // One that was made here would be on this worker's own disk.
+      throw new ConnectException(
+          HttpSourceConfig.SPOOL_DIR
+              + ": this worker has no folder "
+              + folder
+              + "; mount it on every worker");
+    }
     try {
       long capacity = config.size(HttpSourceConfig.SPOOL_MAX_SIZE);
       return opened(new Spool(Path.of(folder), config.source().task(), capacity, HANDOVER));

@@ -26,6 +26,7 @@ class HttpSourceConfigTest {
           tls.keystore.password=hush     | tls.keystore.file: must be set together with
           tls.keystore.file=pom.xml      | is no PKCS #12 or JKS file
           tls.keystore.file=missing.p12  | missing.p12
+          transforms.a.type=dev.weir.transforms.Mask | a mask must be among these
           errors.tolerance=all           | errors.tolerance: must be none
           producer.override.acks=1       | producer.override.acks: must be all
           """)

@@ -29,7 +29,7 @@ class ProgressTest {
           new Intake(
               config.terms(),
               new Allowance(1 << 20, clock::get),
-              config.reader(),
+              config.reader(Integer.MAX_VALUE),
               relay,
               counts,
               clock::get);

@@ -40,6 +40,32 @@ class RequestsTest {
   }
 
   @Test
+  void anIdTellsNothingOfAMaskedValue() throws Exception {
+    try (Driver gateway =
+        new Driver(
+            "row.transforms=a", "row.transforms.a.type=mask", "row.transforms.a.fields=pin")) {
+      for (String row :
+          List.of(
+              "{\"n\":1,\"pin\":\"1111\"}",
+              "{\"n\":1,\"pin\":\"2222\"}",
+              "{\"n\":2,\"pin\":\"1111\"}")) {
+        gateway.post(row, "Idempotency-Key", "k");
+      }
+      List<Object> ids =
+          gateway.written.stream()
+              .map(record -> record.headers().lastWithName("weir.id").value())
+              .toList();
+      assertThat(ids.get(0)).isEqualTo(ids.get(1)).isNotEqualTo(ids.get(2));
+    }
+  }
+
+  @Test
+  void aSpoolFolderThatTheWorkerLacksIsNotMade() {
+    assertThatThrownBy(() -> new Driver("spool.dir=target/not-mounted").close())
+        .hasMessageContaining("mount it on every worker");
+  }
+
+  @Test
   void asksForTheTokenExceptForHealth() throws Exception {
     try (Driver gateway = new Driver("token=hush")) {
       for (String wrong : List.of("Bearer HUSH", "Bearer hush2", "Bearer", "Basic hush", "hush")) {

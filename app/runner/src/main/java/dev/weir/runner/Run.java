@@ -17,6 +17,7 @@ import dev.weir.reports.ProgressFeed;
 import dev.weir.reports.TopicReader;
 import dev.weir.reports.Topics;
 import dev.weir.reports.source.SourceOptions;
+import java.nio.file.Path;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.LinkedHashMap;
@@ -206,7 +207,7 @@ public final class Run implements AutoCloseable {
               IsolationLevel.READ_COMMITTED));
     }
     for (Pipeline.Step source : sources()) {
-      worker.start(source, suppliedTo(source.type()));
+      worker.start(source, suppliedTo(source));
       if (source.type() == StepType.HTTP_SOURCE) {
         String url = new HttpSourceConfig(source.options()).route().url();
         say.accept(StepName.of(source.name()).stream() + " takes POST " + url);
@@ -214,12 +215,17 @@ public final class Run implements AutoCloseable {
     }
   }
 
-  private Map<String, String> suppliedTo(StepType source) {
-    if (source == StepType.HTTP_SOURCE) {
-      String spool = options.folder().resolve("spool").toString();
+  private Map<String, String> suppliedTo(Pipeline.Step source) {
+    if (source.type() == StepType.HTTP_SOURCE) {
+      String spool =
+          source
+              .options()
+              .getOrDefault(
+                  HttpSourceConfig.SPOOL_DIR, options.folder().resolve("spool").toString());
+      Folders.create(Path.of(spool));
       return Map.of(SourceOptions.READ_ID, read, HttpSourceConfig.SPOOL_DIR, spool);
     }
-    return source.isForeign() ? Map.of() : Map.of(SourceOptions.READ_ID, read);
+    return source.type().isForeign() ? Map.of() : Map.of(SourceOptions.READ_ID, read);
   }
 
   private Map<String, String> boundedRead(Pipeline.DataStream stream) {

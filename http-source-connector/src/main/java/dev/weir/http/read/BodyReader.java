@@ -8,12 +8,15 @@ import dev.weir.reshape.RowTransforms;
 import dev.weir.reshape.SourceRows;
 import dev.weir.rows.UnreadableException;
 import dev.weir.rows.connect.ConnectJson;
+import dev.weir.rows.connect.IdentifiedRow;
 import dev.weir.rows.connect.Row;
+import java.security.MessageDigest;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.LongPredicate;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.apache.commons.codec.digest.DigestUtils;
 import org.apache.kafka.connect.data.SchemaAndValue;
 import org.jspecify.annotations.Nullable;
 
@@ -71,6 +74,22 @@ public final class BodyReader {
       filtered += read.filtered();
     }
     return new Batch(pieces, kept, filtered);
+  }
+
+  /** What tells a body from others. A hash of what is to be masked would let that be guessed. */
+  public byte[] digestOf(byte[] body) {
+    if (!rows.transforms().masksAnything()) {
+      return DigestUtils.sha256(body);
+    }
+    MessageDigest digest = DigestUtils.getSha256Digest();
+    for (Batch.Piece piece : read("", body, weight -> false).pieces()) {
+      for (IdentifiedRow each : piece.rows().get()) {
+        Stream.of(each.row().key(), each.row().value())
+            .filter(data -> data.value() != null)
+            .forEach(data -> digest.update(ConnectJson.bytes(data.schema(), data.value())));
+      }
+    }
+    return digest.digest();
   }
 
   /** How many events so far have said that a table was truncated. */

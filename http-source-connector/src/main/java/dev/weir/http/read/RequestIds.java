@@ -4,7 +4,6 @@ import java.security.SecureRandom;
 import java.util.Base64;
 import java.util.HexFormat;
 import java.util.concurrent.atomic.AtomicLong;
-import org.apache.commons.codec.digest.DigestUtils;
 
 /** Names requests. A row's {@code weir.id} is its request's name and its place in that. */
 public final class RequestIds {
@@ -30,10 +29,7 @@ public final class RequestIds {
    * The name that a retry has too. The body is part of it, or a sender that uses one key for two
    * requests would have the rows of the second taken for duplicates.
    */
-  public static String of(String idempotencyKey, byte[] body) {
-    return KIND
-        + idempotencyKey
-        + ":"
-        + HexFormat.of().formatHex(DigestUtils.sha256(body), 0, DIGEST_BYTES);
+  public static String of(String idempotencyKey, byte[] digest) {
+    return KIND + idempotencyKey + ":" + HexFormat.of().formatHex(digest, 0, DIGEST_BYTES);
   }
 }

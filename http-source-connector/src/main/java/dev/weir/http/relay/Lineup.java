@@ -28,6 +28,9 @@ final class Lineup {
   /** Connect tells a task nothing of a pause; it only stops polling. */
   static final long UNATTENDED_MILLIS = 2000;
 
+  /** A balancer sends nothing to a task in trouble, so nothing else would show that it is over. */
+  private static final long TROUBLE_MILLIS = 10_000;
+
   private final long awayMillis;
   private final long giveUpMillis;
   private final boolean spools;
@@ -44,6 +47,7 @@ final class Lineup {
 
   private int spilling;
   private Optional<Outcome> spoolTrouble = Optional.empty();
+  private long troubledAt;
   private boolean polling;
   private long attendedAt;
   private boolean closed;
@@ -92,7 +96,10 @@ final class Lineup {
 
   /** Why a request is likely to be refused. */
   Optional<Outcome> trouble(long now) {
-    return refusal(now).or(() -> isKafkaAway(now) ? spoolTrouble : Optional.empty());
+    return refusal(now)
+        .or(
+            () ->
+                spoolTrouble.filter(why -> isKafkaAway(now) && now - troubledAt < TROUBLE_MILLIS));
   }
 
   Ticket admit(Batch batch, long now) {
@@ -185,8 +192,9 @@ final class Lineup {
   }
 
   /** One that is begun still has Kafka to hope for. */
-  void notSpooled(Ticket ticket, Outcome why) {
+  void notSpooled(Ticket ticket, Outcome why, long now) {
     spilling--;
+    troubledAt = now;
     spoolTrouble = Optional.of(why);
     if (ticket.sent == 0) {
       ticket.answer.complete(why);

@@ -203,7 +203,7 @@ public final class Relay implements AutoCloseable {
       if (result.outcome() == Outcome.SPOOLED) {
         tell(now -> lineup.spooled(result.ticket(), result.end()));
       } else {
-        tell(now -> lineup.notSpooled(result.ticket(), result.outcome()));
+        tell(now -> lineup.notSpooled(result.ticket(), result.outcome(), now));
       }
     }
   }

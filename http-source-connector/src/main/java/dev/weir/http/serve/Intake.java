@@ -102,7 +102,9 @@ public final class Intake {
     String key = exchange.header(Doorkeeper.IDEMPOTENCY_KEY);
     Batch batch =
         reader.read(
-            key == null ? ids.fresh() : RequestIds.of(key, content), content, share::takeIfPlenty);
+            key == null ? ids.fresh() : RequestIds.of(key, reader.digestOf(content)),
+            content,
+            share::takeIfPlenty);
     int rows = batch.rows();
     int filtered = batch.filtered();
     return relay.submit(batch).thenApply(outcome -> replyTo(outcome, rows, filtered));

@@ -59,15 +59,19 @@ final class FileLayout {
 
   /** The size of the whole and sound frame that starts there, or 0. */
   static int frameAt(ByteBuffer bytes, int at) {
-    int room = bytes.limit() - at - FRAME_HEADER;
-    int length = room > 0 ? bytes.getInt(at) : 0;
+    int length = hasItsLength(bytes, at) ? bytes.getInt(at) : 0;
     boolean sound =
         length > 0
-            && length <= room
-            && bytes.getInt(at + Integer.BYTES) == ~length
             && bytes.getInt(at + 2 * Integer.BYTES)
                 == checksum(bytes.slice(at + FRAME_HEADER, length));
     return sound ? FRAME_HEADER + length : 0;
+  }
+
+  /** Whether a frame starts there, and the file has as many bytes as it claims. */
+  static boolean hasItsLength(ByteBuffer bytes, int at) {
+    int room = bytes.limit() - at - FRAME_HEADER;
+    int length = room > 0 ? bytes.getInt(at) : 0;
+    return length > 0 && length <= room && bytes.getInt(at + Integer.BYTES) == ~length;
   }
 
   static byte[] entryOf(ByteBuffer bytes, int at, int frameSize) {

@@ -36,8 +36,11 @@ final class Recovery {
       }
       at += Math.max(1, size);
     }
-    if (sound < end - first) {
-      salvage(file, entries, end - first - sound);
+    // A write that was cut short leaves neither a frame of its full length nor a strange header.
+    boolean endsDamaged =
+        FileLayout.hasItsLength(bytes, end) || (version == 0 && end < bytes.limit());
+    if (sound < end - first || endsDamaged) {
+      salvage(file, entries, bytes.limit() - first - sound);
       return new Segment(file, position, position + sound);
     } else if (end < bytes.limit()) {
       LOG.warn("{} ends in an entry that was never finished, which is passed over", file);

@@ -21,6 +21,7 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import net.jqwik.api.ForAll;
 import net.jqwik.api.Property;
+import org.apache.commons.codec.digest.DigestUtils;
 import org.apache.kafka.common.config.ConfigDef;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -137,12 +138,12 @@ class BodyReaderTest {
   void aRetryHasTheSameIdsOnlyWithTheSameKeyAndBody() {
     byte[] body = {'{', '}'};
     RequestIds ids = new RequestIds();
-    assertThat(RequestIds.of("k", body)).isEqualTo("http:k:44136fa355b3678a");
+    assertThat(RequestIds.of("k", DigestUtils.sha256(body))).isEqualTo("http:k:44136fa355b3678a");
     assertThat(
             List.of(
-                RequestIds.of("k", body),
-                RequestIds.of("l", body),
-                RequestIds.of("k", new byte[0]),
+                RequestIds.of("k", DigestUtils.sha256(body)),
+                RequestIds.of("l", DigestUtils.sha256(body)),
+                RequestIds.of("k", DigestUtils.sha256(new byte[0])),
                 ids.fresh(),
                 ids.fresh(),
                 new RequestIds().fresh()))

@@ -218,7 +218,7 @@ class LineupTest {
       lineup.expire(now);
       for (Ticket ticket : lineup.spill(now)) {
         if (disk.size() + requests.get(ticket).size() > 12) {
-          unreported.add(() -> lineup.notSpooled(ticket, Outcome.SPOOL_FULL));
+          unreported.add(() -> lineup.notSpooled(ticket, Outcome.SPOOL_FULL, 0));
         } else {
           disk.addAll(requests.get(ticket));
           long end = released + disk.size();

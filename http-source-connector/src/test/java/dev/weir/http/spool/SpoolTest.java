@@ -100,6 +100,17 @@ class SpoolTest {
   }
 
   @Test
+  void keepsAFileWhoseLastEntryIsWholeButDamaged() throws IOException {
+    fill(ONLY, "first", "second");
+    Path file = files(root).get(0);
+    byte[] bytes = Files.readAllBytes(file);
+    bytes[bytes.length - 1] ^= 1;
+    Files.write(file, bytes);
+    assertThat(reopened(ONLY)).containsExactly("first");
+    assertThat(file.getParent()).isDirectoryContaining("glob:**.damaged");
+  }
+
+  @Test
   void readsFormatOneAndRefusesALaterOne() throws IOException {
     Path file =
         Files.createDirectories(root.resolve("shop%2Forders.0")).resolve("0".repeat(18) + ".spool");

@@ -30,6 +30,8 @@ import org.apache.kafka.common.IsolationLevel;
 import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.KafkaFuture;
 import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.config.ConfigResource;
+import org.apache.kafka.common.config.TopicConfig;
 import org.apache.kafka.common.errors.GroupIdNotFoundException;
 import org.apache.kafka.common.errors.GroupNotEmptyException;
 import org.apache.kafka.common.errors.InterruptException;
@@ -66,6 +68,15 @@ public final class Topics implements AutoCloseable {
   /** The number of partitions. It waits a moment for a topic that has just been created. */
   public int partitions(String topic) {
     return describe(topic).partitions().size();
+  }
+
+  /** The most bytes that a topic takes in a record. */
+  public int largestRecord(String topic) {
+    ConfigResource resource = new ConfigResource(ConfigResource.Type.TOPIC, topic);
+    return Integer.parseInt(
+        requireNonNull(result(admin.describeConfigs(List.of(resource)).all()).get(resource))
+            .get(TopicConfig.MAX_MESSAGE_BYTES_CONFIG)
+            .value());
   }
 
   /** What tells a topic from an earlier one of its name. */

@@ -96,6 +96,10 @@ public final class RowTransforms {
     return steps.stream().anyMatch(FilterStep.class::isInstance);
   }
 
+  public boolean masksAnything() {
+    return conceals;
+  }
+
   public boolean masks(String field) {
     return steps.stream().anyMatch(step -> step instanceof MaskStep mask && mask.hides(field));
   }
