@@ -299,24 +299,26 @@ class MysqlSurvivalIT {
       weir("apply").succeeds();
       Eventually.holds(() -> assertEqualToSelect(mysql, 2));
 
-      Eventually.holds(
-          () ->
-              assertThat(weir("status").succeeds().out())
-                  .containsPattern("\npaused +running +\\S+ +0 "));
-      mysql.run("ALTER TABLE shop.t1 MODIFY n CHAR(4); UPDATE shop.t1 SET n = 'many'");
-      Eventually.holds(
-          () ->
-              assertThat(outputOf(weir("status"))).containsPattern("search +failed .*field \\[n]"));
-      Http.send("DELETE", Servers.address(Server.ELASTICSEARCH) + "/" + name + "-shop.t1", "").ok();
-      weir("resume", "--stream", "paused").succeeds();
-      Eventually.holds(() -> assertEqualToSelect(mysql, 1));
-
+      assertARefusedTypeIsNamedAndLosesNothing(mysql);
       weir("delete", "--topics").succeeds();
       assertThat(kafka.topics()).noneMatch(topic -> topic.startsWith(name));
       assertThat(Http.get(worker.url("/connectors")).ok()).isEmpty();
 
       assertToRowsWorksOnDebeziumsOwnConnector(mysql, worker);
     }
+  }
+
+  private void assertARefusedTypeIsNamedAndLosesNothing(Mysql mysql) {
+    Eventually.holds(
+        () ->
+            assertThat(weir("status").succeeds().out())
+                .containsPattern("\npaused +running +\\S+ +0 "));
+    mysql.run("ALTER TABLE shop.t1 MODIFY n CHAR(4); UPDATE shop.t1 SET n = 'many'");
+    Eventually.holds(
+        () -> assertThat(outputOf(weir("status"))).containsPattern("search +failed .*field \\[n]"));
+    Http.send("DELETE", Servers.address(Server.ELASTICSEARCH) + "/" + name + "-shop.t1", "").ok();
+    weir("resume", "--stream", "paused").succeeds();
+    Eventually.holds(() -> assertEqualToSelect(mysql, 1));
   }
 
   private static String outputOf(Command ended) {

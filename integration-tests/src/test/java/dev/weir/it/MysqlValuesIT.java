@@ -153,6 +153,10 @@ class MysqlValuesIT {
             "-D2 ",
             "+I4 7");
 
+    assertTheOddRowIsTheSameFromASnapshotAndTheBinlog();
+  }
+
+  private void assertTheOddRowIsTheSameFromASnapshotAndTheBinlog() {
     for (String stream : List.of("early", "late")) {
       assertThat(changes(stream))
           .as(stream)
@@ -191,7 +195,9 @@ class MysqlValuesIT {
     sql(
         "ALTER TABLE t ADD more INT, DROP gone; UPDATE t SET code = 'c', n = 2 WHERE id = 1; UPDATE"
             + " t SET n = 8 WHERE id = 2; TRUNCATE t");
-    assertThat(run(streams).succeeds().err()).contains(name + ".t was truncated", "1 truncates");
+    assertThat(run(streams).succeeds().err())
+        .contains(name + ".t was truncated", "1 truncates")
+        .doesNotContain("INFO");
 
     assertThat(changes("known"))
         .containsExactly(

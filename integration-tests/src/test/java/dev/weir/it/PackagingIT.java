@@ -39,7 +39,8 @@ class PackagingIT {
             "converters",
             "es-sink-connector",
             "files-connector",
-            "http-source-connector", "mysql-source-connector",
+            "http-source-connector",
+            "mysql-source-connector",
             "sqs-source-connector",
             "streams-join",
             "transforms");

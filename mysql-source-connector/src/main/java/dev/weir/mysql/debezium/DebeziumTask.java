@@ -19,6 +19,16 @@ import org.jspecify.annotations.Nullable;
 
 /** Debezium's own task, started at a position that is given to it. */
 public final class DebeziumTask implements AutoCloseable {
+  /**
+   * It would print each connection on standard error. A logger that nobody holds loses its level.
+   */
+  private static final java.util.logging.Logger BINLOG_CLIENT =
+      java.util.logging.Logger.getLogger("com.github.shyiko.mysql.binlog");
+
+  static {
+    BINLOG_CLIENT.setLevel(java.util.logging.Level.WARNING);
+  }
+
   private final MySqlConnectorTask task = new MySqlConnectorTask();
   private final String metrics;
 
