@@ -25,10 +25,14 @@
       <groupId>io.debezium</groupId>
       <artifactId>debezium-connector-mysql</artifactId>
       <version>${debezium.version}</version>
-      <!-- A worker has the first two, and Debezium's transforms are not used. -->
+      <!-- A worker has the first three, and Debezium's transforms are not used. -->
       <exclusions>
         <exclusion>
           <groupId>org.apache.kafka</groupId>
+          <artifactId>*</artifactId>
+        </exclusion>
+        <exclusion>
+          <groupId>org.slf4j</groupId>
           <artifactId>*</artifactId>
         </exclusion>
         <exclusion>
@@ -46,21 +50,45 @@
       <groupId>io.debezium</groupId>
       <artifactId>debezium-api</artifactId>
       <version>${debezium.version}</version>
+      <exclusions>
+        <exclusion>
+          <groupId>*</groupId>
+          <artifactId>*</artifactId>
+        </exclusion>
+      </exclusions>
     </dependency>
     <dependency>
       <groupId>io.debezium</groupId>
       <artifactId>debezium-util</artifactId>
       <version>${debezium.version}</version>
+      <exclusions>
+        <exclusion>
+          <groupId>*</groupId>
+          <artifactId>*</artifactId>
+        </exclusion>
+      </exclusions>
     </dependency>
     <dependency>
       <groupId>io.debezium</groupId>
       <artifactId>debezium-config</artifactId>
       <version>${debezium.version}</version>
+      <exclusions>
+        <exclusion>
+          <groupId>*</groupId>
+          <artifactId>*</artifactId>
+        </exclusion>
+      </exclusions>
     </dependency>
     <dependency>
       <groupId>io.debezium</groupId>
       <artifactId>debezium-openlineage-api</artifactId>
       <version>${debezium.version}</version>
+      <exclusions>
+        <exclusion>
+          <groupId>*</groupId>
+          <artifactId>*</artifactId>
+        </exclusion>
+      </exclusions>
     </dependency>
     <dependency>
       <groupId>com.datadoghq</groupId>
