@@ -43,9 +43,12 @@ class CommandIT {
       assertThat(files.filter(Files::isRegularFile))
           .isNotEmpty()
           .allSatisfy(
-              file ->
-                  assertThat(weir("check", "--bounded", file.toString()).succeeds().out())
-                      .contains("is valid"));
+              file -> {
+                // A gateway never comes to an end.
+                boolean ends = !Files.readString(file).contains("type: http");
+                assertThat(weir("check", "--bounded=" + ends, file.toString()).succeeds().out())
+                    .contains("is valid");
+              });
     }
   }
 
