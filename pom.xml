@@ -35,6 +35,7 @@
     <module>iceberg-sink-connector</module>
     <module>app/pipeline</module>
     <module>app/dead-letters</module>
+    <module>app/audit</module>
     <module>app/cluster</module>
     <module>app/local-stack</module>
     <module>app/runner</module>
@@ -158,6 +159,11 @@
       <dependency>
         <groupId>dev.weir</groupId>
         <artifactId>weir-dead-letters</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.weir</groupId>
+        <artifactId>weir-audit</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>

@@ -15,6 +15,10 @@
   <dependencies>
     <dependency>
       <groupId>dev.weir</groupId>
+      <artifactId>weir-audit</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>dev.weir</groupId>
       <artifactId>weir-pipeline</artifactId>
     </dependency>
     <dependency>

@@ -10,7 +10,7 @@
 
   <artifactId>weir-reports</artifactId>
   <name>Weir reports</name>
-  <description>A stream's side topics: dead letters and progress.</description>
+  <description>A stream's side topics: dead letters, progress and the audit's reports.</description>
 
   <dependencies>
     <dependency>
@@ -24,6 +24,10 @@
     <dependency>
       <groupId>com.fasterxml.jackson.core</groupId>
       <artifactId>jackson-databind</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>commons-codec</groupId>
+      <artifactId>commons-codec</artifactId>
     </dependency>
     <dependency>
       <groupId>org.apache.kafka</groupId>

@@ -17,6 +17,10 @@ public final class SideTopics {
     return topic + ".dead-letters";
   }
 
+  public static String audit(String topic) {
+    return topic + ".audit";
+  }
+
   public static String progress(String topic) {
     return topic + ".progress";
   }

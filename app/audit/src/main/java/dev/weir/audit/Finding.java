@@ -1,0 +1,28 @@
+package dev.weir.audit;
+
+import dev.weir.reports.audit.OffsetSet;
+import java.time.Instant;
+import java.util.List;
+import java.util.Optional;
+import org.apache.kafka.common.TopicPartition;
+
+/**
+ * Why a hop is not balanced.
+ *
+ * @param what a phrase that follows the hop's name, such as "never took 3 records"
+ * @param ids the first few that it concerns, where they are known
+ * @param mend the command that mends it, with {@code FILE} for the pipeline file
+ */
+public record Finding(
+    Verdict verdict, String what, Optional<Place> place, List<String> ids, Optional<String> mend) {
+  /** Records of one partition, and the minute in which the first was written. */
+  public record Place(TopicPartition partition, OffsetSet offsets, Instant minute) {}
+
+  public static Finding of(Verdict verdict, String what) {
+    return new Finding(verdict, what, Optional.empty(), List.of(), Optional.empty());
+  }
+
+  public Finding at(Place where) {
+    return new Finding(verdict, what, Optional.of(where), ids, mend);
+  }
+}

@@ -1,0 +1,114 @@
+package dev.weir.reports.audit;
+
+import com.fasterxml.jackson.annotation.JsonInclude;
+import com.fasterxml.jackson.annotation.JsonProperty;
+import com.fasterxml.jackson.annotation.JsonSetter;
+import com.fasterxml.jackson.annotation.Nulls;
+import com.fasterxml.jackson.databind.DeserializationFeature;
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.ObjectMapper;
+import dev.weir.reports.SideTopics;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.ByteBuffer;
+import java.nio.LongBuffer;
+import java.util.List;
+import java.util.stream.IntStream;
+import java.util.stream.LongStream;
+import org.apache.kafka.common.KafkaException;
+import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.config.ConfigDef;
+
+/**
+ * What one task of a hop has done since its last report.
+ *
+ * @param hop the source, join or sink, as its dead letters name it
+ * @param time epoch milliseconds
+ */
+@JsonInclude(JsonInclude.Include.NON_EMPTY)
+public record AuditReport(
+    int version,
+    String hop,
+    int task,
+    long time,
+    @JsonSetter(nulls = Nulls.AS_EMPTY) List<Span> spans,
+    @JsonSetter(nulls = Nulls.AS_EMPTY) List<Listed> listed) {
+  public static final int VERSION = 1;
+
+  /** The option of a source, a join or a sink that names the topic of its reports. */
+  public static final String TOPIC = "audit.topic";
+
+  private static final ObjectMapper JSON =
+      new ObjectMapper().disable(DeserializationFeature.FAIL_ON_UNKNOWN_PROPERTIES);
+
+  /** What a hop did with some records. */
+  public enum Deed {
+    /** A reader was handed them, whatever then became of them. */
+    @JsonProperty("took")
+    TOOK,
+    /** A source has had them acknowledged by Kafka. */
+    @JsonProperty("wrote")
+    WROTE,
+    @JsonProperty("filtered")
+    FILTERED,
+    @JsonProperty("set_aside")
+    SET_ASIDE,
+    /** A reader is done with all that it took at these offsets. It has no ids. */
+    @JsonProperty("finished")
+    FINISHED,
+    /** A sink's own record shows that the destination has them. It has no ids. */
+    @JsonProperty("recovered")
+    RECOVERED
+  }
+
+  /** Records that lie in a topic. */
+  public record Span(Deed deed, String topic, int partition, OffsetSet offsets, IdSum ids) {
+    public TopicPartition place() {
+      return new TopicPartition(topic, partition);
+    }
+  }
+
+  /** Rows that reached no topic, by the hashes of their ids. In JSON they are in base64. */
+  @SuppressWarnings("ArrayRecordComponent") // It is only written out and read back.
+  public record Listed(Deed deed, byte[] hashes) {
+    public LongStream stream() {
+      LongBuffer all = ByteBuffer.wrap(hashes).asLongBuffer();
+      return IntStream.range(0, all.limit()).mapToLong(all::get);
+    }
+  }
+
+  public static ConfigDef define(ConfigDef definition) {
+    return definition.define(
+        TOPIC,
+        ConfigDef.Type.STRING,
+        null,
+        SideTopics.topicName(),
+        ConfigDef.Importance.LOW,
+        "The topic of the reports for the [audit](audit.md). Left out, there are none. A pipeline"
+            + " file sets it.");
+  }
+
+  /** Reads a report. One of a later format is refused, since it cannot be trusted. */
+  public static AuditReport parse(byte[] json) {
+    try {
+      JsonNode tree = JSON.readTree(json);
+      if (tree.path("version").asInt() != VERSION) {
+        throw new KafkaException(
+            "an audit report has format "
+                + tree.path("version")
+                + ", which this Weir does not know");
+      }
+      return JSON.treeToValue(tree, AuditReport.class);
+    } catch (IOException e) {
+      throw new KafkaException("a record on an audit topic is not a report", e);
+    }
+  }
+
+  public byte[] toJson() {
+    try {
+      return JSON.writeValueAsBytes(this);
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+}
