@@ -15,7 +15,7 @@
   <dependencies>
     <dependency>
       <groupId>dev.weir</groupId>
-      <artifactId>weir-rows</artifactId>
+      <artifactId>weir-reports</artifactId>
     </dependency>
     <dependency>
       <groupId>org.apache.kafka</groupId>

@@ -1,5 +1,7 @@
 package dev.weir.elasticsearch;
 
+import dev.weir.reports.audit.AuditReport;
+
 import dev.weir.elasticsearch.bulk.BulkLimits;
 import dev.weir.elasticsearch.bulk.Operation;
 import dev.weir.elasticsearch.connection.Client;
@@ -45,7 +47,7 @@ public final class ElasticsearchSinkConfig extends Settings {
 
   public static ConfigDef definition() {
     return LetterOptions.define(
-            DocumentOptions.define(Connection.define(new ConfigDef())), "dead letters")
+            AuditReport.define(DocumentOptions.define(Connection.define(new ConfigDef()))), "dead letters and audit reports")
         .define(
             REFUSED_DOCUMENTS,
             Type.STRING,

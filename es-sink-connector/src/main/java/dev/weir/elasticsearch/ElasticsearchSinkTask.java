@@ -1,5 +1,7 @@
 package dev.weir.elasticsearch;
 
+import dev.weir.reports.audit.SinkAudit;
+
 import dev.weir.backpressure.PendingWrites;
 import dev.weir.backpressure.PendingWritesTask;
 import dev.weir.elasticsearch.bulk.BulkSender;
@@ -20,14 +22,14 @@ public final class ElasticsearchSinkTask extends PendingWritesTask {
   }
 
   @Override
-  protected PendingWrites connect(Map<String, String> options) {
+  protected PendingWrites connect(Map<String, String> options, SinkAudit audit) {
     ElasticsearchSinkConfig config = new ElasticsearchSinkConfig(options);
     return new BulkWriter(
         new Operations(config.documents(), config.keepsRefusals())::of,
         new BulkSender(config.connection(), config.limits().requests(), config.pipeline()),
         config.limits(),
         new Refusals(
-            new SinkLetters(config.letters(), context::errantRecordReporter),
+            new SinkLetters(config.letters(), context::errantRecordReporter).telling(audit),
             config.keepsRefusals()),
         figures -> new Gauges(context, "elasticsearch-sink", TaskId.in(options), figures)::close);
   }

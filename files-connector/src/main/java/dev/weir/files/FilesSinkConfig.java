@@ -1,5 +1,7 @@
 package dev.weir.files;
 
+import dev.weir.reports.audit.AuditReport;
+
 import static org.apache.kafka.common.config.ConfigDef.NO_DEFAULT_VALUE;
 
 import dev.weir.files.format.Compression;
@@ -180,8 +182,7 @@ public final class FilesSinkConfig extends Settings {
                 Importance.LOW,
                 "Where open files are kept. Left out, in Java's temporary folder.");
     return LetterOptions.define(
-        StoreOptions.defineForWriting(defineFolders(definition)),
-        "dead letters, markers and the topic's id");
+        AuditReport.define(StoreOptions.defineForWriting(defineFolders(definition))), "dead letters, audit reports, markers and the topic's id");
   }
 
   private static ConfigDef defineFolders(ConfigDef definition) {

@@ -1,5 +1,7 @@
 package dev.weir.files;
 
+import dev.weir.reports.audit.SinkAudit;
+
 import dev.weir.backpressure.PendingWrites;
 import dev.weir.backpressure.PendingWritesTask;
 import dev.weir.files.write.FilesWriter;
@@ -18,13 +20,13 @@ public final class FilesSinkTask extends PendingWritesTask {
   }
 
   @Override
-  protected PendingWrites connect(Map<String, String> options) {
+  protected PendingWrites connect(Map<String, String> options, SinkAudit audit) {
     FilesSinkConfig config = new FilesSinkConfig(options);
     WriterOptions writer = config.writer();
     return new FilesWriter(
         writer,
         config.openStore(),
-        new SinkLetters(writer.letters(), context::errantRecordReporter),
+        new SinkLetters(writer.letters(), context::errantRecordReporter).telling(audit),
         context,
         figures -> new Gauges(context, "files-sink", TaskId.in(options), figures)::close);
   }

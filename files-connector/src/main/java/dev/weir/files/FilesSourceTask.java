@@ -48,7 +48,8 @@ public final class FilesSourceTask extends SourceTask {
 
   @Override
   public void commitRecord(SourceRecord record, @Nullable RecordMetadata metadata) {
-    ((LineRecord) record).acknowledge(metadata != null);
+    requireNonNull(reports).audit().acknowledged(record, metadata);
+((LineRecord) record).acknowledge(metadata != null);
   }
 
   @Override

@@ -1,5 +1,8 @@
 package dev.weir.http;
 
+import dev.weir.reports.audit.AuditReport;
+import dev.weir.reports.audit.AuditTopic;
+
 import dev.weir.converters.FormatConfig;
 import dev.weir.http.read.BodyReader;
 import dev.weir.http.relay.Patience;
@@ -89,7 +92,7 @@ public final class HttpSourceConfig extends Settings {
                 Importance.HIGH,
                 "What senders must give as `Authorization: Bearer`. It must be set unless `bind` is"
                     + " loopback.")
-            .define(SourceOptions.define(new ConfigDef()).configKeys().get(SourceOptions.TOPIC))
+            .define(SourceOptions.define(new ConfigDef()).configKeys().get(SourceOptions.TOPIC)).define(AuditReport.define(new ConfigDef()).configKeys().get(AuditReport.TOPIC))
             .define(
                 KEYSTORE_FILE,
                 Type.STRING,
@@ -198,7 +201,7 @@ public final class HttpSourceConfig extends Settings {
         given(SourceOptions.READ_ID, ""),
         /* ignoreParseErrors= */ false,
         /* discard= */ false,
-        KafkaAccess.of(this));
+        KafkaAccess.of(this), AuditTopic.in(originalsStrings()));
   }
 
   Terms terms() {

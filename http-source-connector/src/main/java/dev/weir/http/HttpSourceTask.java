@@ -1,5 +1,7 @@
 package dev.weir.http;
 
+import dev.weir.reports.audit.SourceAudit;
+
 import static java.util.Objects.requireNonNull;
 
 import dev.weir.http.read.BodyReader;
@@ -52,6 +54,7 @@ public final class HttpSourceTask extends SourceTask {
   private final Counts counts = new Counts();
   private final Deque<AutoCloseable> resources = new ArrayDeque<>();
   private @Nullable Relay relay;
+private volatile SourceAudit audit = new SourceAudit(Optional.empty());
 
   @Override
   public String version() {
@@ -70,8 +73,8 @@ public final class HttpSourceTask extends SourceTask {
             source.kafka().map(kafka -> limitOf(kafka, source.topic())).orElse(Integer.MAX_VALUE));
     Relay started = new Relay(source.topic(), config.patience(), spool, counts, CLOCK);
     relay = started;
-    Intake intake = new Intake(config.terms(), MEMORY, reader, started, counts, CLOCK);
-    opened(new SourceReports(source, () -> status(intake, reader)));
+    Intake intake = new Intake(config.terms(), MEMORY, reader, started, counts, ids -> audit.filtered(ids), CLOCK);
+    audit = opened(new SourceReports(source, () -> status(intake, reader))).audit();
     opened(new Gauges(context, "http-source", source.task(), () -> figures(started, reader)));
     opened(Port.serve(config.route(), intake, CLOCK));
   }
@@ -86,7 +89,8 @@ public final class HttpSourceTask extends SourceTask {
   @Override
   public void commitRecord(SourceRecord record, @Nullable RecordMetadata metadata) {
     if (metadata == null || metadata.hasOffset()) {
-      ((RowRecord) record).acknowledge(metadata != null);
+      audit.acknowledged(record, metadata);
+((RowRecord) record).acknowledge(metadata != null);
     } else {
       requireNonNull(relay)
           .fail(

@@ -1,5 +1,7 @@
 package dev.weir.iceberg;
 
+import dev.weir.reports.audit.SinkAudit;
+
 import static java.util.Objects.requireNonNull;
 
 import dev.weir.iceberg.options.IcebergOptions;
@@ -28,7 +30,7 @@ public final class IcebergSinkTask extends SinkTask {
   private String tableName = "";
   private @Nullable Parts parts;
 
-  private record Parts(Destination table, TableRows rows, StockTask stock) {}
+  private record Parts(Destination table, TableRows rows, StockTask stock, SinkAudit audit) {}
 
   @Override
   public String version() {
@@ -46,7 +48,7 @@ public final class IcebergSinkTask extends SinkTask {
           new Parts(
               table,
               new TableRows(options, table, topics::id),
-              opened(new StockTask(options, topics, context)));
+              opened(new StockTask(options, topics, context)), opened(new SinkAudit(given)));
     } catch (RuntimeException e) {
       throw Faults.of(tableName, e);
     }
@@ -65,7 +67,8 @@ public final class IcebergSinkTask extends SinkTask {
     Parts own = requireNonNull(parts);
     try {
       List<SinkRecord> rows = records.stream().map(own.rows()::of).toList();
-      own.stock().write(rows, own.table().schemaId());
+      own.audit().vouchFor(records);
+own.stock().write(rows, own.table().schemaId());
     } catch (RuntimeException e) {
       throw Faults.of(tableName, e);
     }

@@ -33,7 +33,7 @@ public final class MysqlSourceTask extends SourceTask {
 
   @Override
   public void commitRecord(SourceRecord record, @Nullable RecordMetadata metadata) {
-    requireNonNull(capture).acknowledge(record);
+    requireNonNull(capture).acknowledge(record, metadata);
   }
 
   @Override

@@ -1,5 +1,8 @@
 package dev.weir.sqs;
 
+import dev.weir.reports.KafkaAccess;
+import dev.weir.reports.audit.AuditReport;
+
 import static org.apache.kafka.common.config.ConfigDef.NO_DEFAULT_VALUE;
 
 import dev.weir.aws.AwsOptions;
@@ -40,7 +43,7 @@ public final class SqsSinkConfig extends Settings {
                 Validators.parsedBy(QueueUrl::parse),
                 Importance.HIGH,
                 "The queue's URL. The endpoint is taken from it.");
-    return AwsOptions.define(RowEncoder.define(definition))
+    AwsOptions.define(RowEncoder.define(definition))
         .define(
             MESSAGE_GROUP_ID,
             Type.STRING,
@@ -68,7 +71,9 @@ public final class SqsSinkConfig extends Settings {
             8,
             ConfigDef.Range.between(1, 64),
             Importance.LOW,
-            "Requests under way at once, for each task.");
+            "Requests under way at once, for each task.")
+ .define(KafkaAccess.BOOTSTRAP_SERVERS, Type.STRING, null, Validators.notBlank(), Importance.LOW, "The brokers, for audit reports. Any other `kafka.*` option is passed to that client too.");
+ return AuditReport.define(definition);
   }
 
   QueueUrl queue() {

@@ -1,5 +1,7 @@
 package dev.weir.sqs;
 
+import dev.weir.reports.audit.SinkAudit;
+
 import dev.weir.backpressure.PendingWrites;
 import dev.weir.backpressure.PendingWritesTask;
 import dev.weir.options.WeirVersion;
@@ -18,7 +20,7 @@ public final class SqsSinkTask extends PendingWritesTask {
   }
 
   @Override
-  protected PendingWrites connect(Map<String, String> options) {
+  protected PendingWrites connect(Map<String, String> options, SinkAudit audit) {
     SqsSinkConfig config = new SqsSinkConfig(options);
     QueueClient client =
         new QueueClient(config.queue(), config.aws(), config.limits().requests(), Duration.ZERO);

@@ -1,5 +1,8 @@
 package dev.weir.sqs;
 
+import dev.weir.reports.audit.SourceAudit;
+import java.util.Optional;
+
 import dev.weir.options.WeirVersion;
 import dev.weir.reports.Gauges;
 import dev.weir.reports.source.SourceReports;
@@ -36,7 +39,8 @@ public final class SqsSourceTask extends SourceTask {
   private final List<QueueReader> readers = new CopyOnWriteArrayList<>();
   private final Deque<AutoCloseable> resources = new ArrayDeque<>();
   private @Nullable SourceRecord finishMark;
-  private boolean toleratesErrors;
+  private SourceAudit audit = new SourceAudit(Optional.empty());
+private boolean toleratesErrors;
   private volatile boolean finished;
 
   @Override
@@ -53,7 +57,8 @@ public final class SqsSourceTask extends SourceTask {
     finishMark = config.mode() == Mode.STREAM || finished ? null : offsets.finishMark();
     List<QueueUrl> queues = finished ? List.of() : config.queues();
     SourceReports reports = opened(new SourceReports(config.source(), () -> status(queues.size())));
-    for (QueueUrl queue : queues) {
+    audit = reports.audit();
+for (QueueUrl queue : queues) {
       QueueClient client =
           opened(
               new QueueClient(
@@ -84,7 +89,9 @@ public final class SqsSourceTask extends SourceTask {
 
   @Override
   public void commitRecord(SourceRecord record, @Nullable RecordMetadata metadata) {
-    if (!(record instanceof RowRecord row)) {
+    // What a worker that tolerates errors has dropped comes again.
+if (metadata != null || !toleratesErrors) { audit.acknowledged(record, metadata); }
+if (!(record instanceof RowRecord row)) {
       finished = true;
     } else if (metadata == null) {
       counts.add(toleratesErrors ? SourceCounts.Count.DROPPED : SourceCounts.Count.FILTERED, 1);

@@ -1,5 +1,7 @@
 package dev.weir.transforms;
 
+import dev.weir.rows.connect.NoRow;
+
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
@@ -33,6 +35,7 @@ abstract class StepTransform<R extends ConnectRecord<R>> implements Transformati
   private final StepKind kind;
   private @Nullable RowTransforms step;
   private @Nullable Refusals refusals;
+private boolean marksDropped;
 
   private enum Mode {
     RETRACT,
@@ -70,6 +73,12 @@ abstract class StepTransform<R extends ConnectRecord<R>> implements Transformati
           "The change stream's mode. Unless it is `retract`, a `+U` that may have left the filter"
               + " becomes a tombstone.");
     }
+    definition.define(
+        StepKind.MARK_DROPPED,
+        Type.BOOLEAN,
+        false,
+        Importance.LOW,
+        "Hands a record that is dropped on with no key and no value, for one of Weir's sinks to count in its audit.");
     return Refusals.define(definition);
   }
 
@@ -84,6 +93,7 @@ abstract class StepTransform<R extends ConnectRecord<R>> implements Transformati
             settings.optional(SCHEMA).map(RowType::parse),
             options.getOrDefault(CHANGELOG_MODE, "").strip().equalsIgnoreCase("retract"));
     refusals = new Refusals(settings);
+marksDropped = settings.getBoolean(StepKind.MARK_DROPPED);
   }
 
   @Override
@@ -94,11 +104,11 @@ abstract class StepTransform<R extends ConnectRecord<R>> implements Transformati
     RowTransforms own = requireNonNull(step);
     try {
       Row row = own.apply(rowOf(record));
-      return row == null ? null : recordOf(record, row, own);
+      return row == null ? dropped(record, NoRow.VALUE) : recordOf(record, row, own);
     } catch (UnreadableException e) {
       // A later transform may be a mask, which this one cannot know.
       requireNonNull(refusals).add(record, kind.label() + ": " + own.fitToTell(e).getMessage());
-      return null;
+return dropped(record, NoRow.SET_ASIDE);
     }
   }
 
@@ -107,6 +117,12 @@ abstract class StepTransform<R extends ConnectRecord<R>> implements Transformati
     if (refusals != null) {
       refusals.close();
     }
+  }
+
+  private @Nullable R dropped(R record, SchemaAndValue mark) {
+    return marksDropped
+        ? record.newRecord(record.topic(), record.kafkaPartition(), null, null, mark.schema(), null, record.timestamp())
+        : null;
   }
 
   private Row rowOf(R record) {

@@ -46,10 +46,7 @@ public record Pipeline(
     /** The topics that the pipeline makes for it. */
     public List<NewTopic> topics() {
       return inPlace()
-          ? List.of()
-          : Stream.concat(
-                  Stream.of(
-                      SideTopics.stream(topic, Optional.of(partitions), replicas, topicConfig)),
+          ? List.of() : Stream.concat( Stream.of( SideTopics.stream(topic, Optional.of(partitions), replicas, topicConfig), SideTopics.auditTopic(audit(), replicas)),
                   SideTopics.of(topic, replicas).stream())
               .toList();
     }
@@ -60,6 +57,11 @@ public record Pipeline(
      */
     public String deadLetters() {
       return SideTopics.deadLetters(writer.name());
+    }
+
+    /** Where its steps report for the audit. */
+    public String audit() {
+      return SideTopics.audit(writer.name());
     }
 
     /** Its source or join, and its sinks. */

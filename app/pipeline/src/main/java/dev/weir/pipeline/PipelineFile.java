@@ -1,5 +1,8 @@
 package dev.weir.pipeline;
 
+import dev.weir.reports.SideTopics;
+import dev.weir.reports.audit.AuditReport;
+
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
@@ -188,6 +191,7 @@ public final class PipelineFile {
     Optional<Short> replicas =
         block.find("replication_factor").map(given -> (short) values.number(given, 100));
     if (writer.draft().type() == StepType.JOIN) {
+writer.draft().set(AuditReport.TOPIC, SideTopics.audit(topic));
       replicas.ifPresent(
           count -> writer.draft().set(KafkaAccess.PREFIX + "replication.factor", count.toString()));
     }

@@ -1,5 +1,7 @@
 package dev.weir.pipeline;
 
+import dev.weir.reports.audit.AuditReport;
+
 import dev.weir.converters.FormatConfig;
 import dev.weir.converters.RowConverter;
 import dev.weir.converters.TopicFormat;
@@ -57,7 +59,8 @@ final class StepReader {
     } else if (draft.type() == StepType.FOREIGN_SOURCE) {
       return new Writer(draft, ForeignBlock.source(topic, draft, draft.transforms(), values));
     }
-    TransformChain chain = new TransformChain(draft, ownSource(topic, draft), values);
+    draft.set(AuditReport.TOPIC, SideTopics.audit(topic));
+TransformChain chain = new TransformChain(draft, ownSource(topic, draft), values);
     chain.addToConnector(chain.addToWriter(draft.transforms()));
     return new Writer(draft, chain.shape());
   }
@@ -81,6 +84,12 @@ final class StepReader {
       MysqlBlock.guard(input.draft(), chain);
     }
     chain.addToConnector(transforms);
+    if (!draft.type().isForeign()) {
+      draft.set(AuditReport.TOPIC, SideTopics.audit(stream));
+      if (transforms.stream().noneMatch(TransformChain::isForeign)) {
+        chain.markDropped();
+      }
+    }
     if (draft.type() == StepType.SQS_SINK) {
       draft.validated(SqsSinkConfig::new);
     } else if (draft.type() == StepType.ICEBERG_SINK) {

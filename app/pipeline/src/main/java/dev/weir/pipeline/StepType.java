@@ -1,5 +1,7 @@
 package dev.weir.pipeline;
 
+import dev.weir.reports.audit.AuditReport;
+
 import dev.weir.elasticsearch.ElasticsearchSinkConfig;
 import dev.weir.elasticsearch.ElasticsearchSinkConnector;
 import dev.weir.files.FilesSinkConfig;
@@ -60,7 +62,7 @@ public enum StepType {
       Set.of(
           SourceOptions.TOPIC,
           SourceOptions.READ_ID,
-          LetterOptions.TOPIC,
+          LetterOptions.TOPIC, AuditReport.TOPIC,
           KafkaAccess.BOOTSTRAP_SERVERS,
           RowTransforms.OPTION,
           JoinConfig.APPLICATION_ID,

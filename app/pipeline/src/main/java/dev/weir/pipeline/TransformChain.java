@@ -104,6 +104,11 @@ final class TransformChain {
     }
   }
 
+  /** Lets one of Weir's sinks count what its transforms drop. No other's may come after them. */
+  void markDropped() {
+    ownAliases.forEach(prefix -> draft.set(prefix + StepKind.MARK_DROPPED, "true"));
+  }
+
   private void addOwn(String list, Entry item) {
     List<String> labels = Stream.of(StepKind.values()).map(StepKind::label).toList();
     Map<String, Entry> given =

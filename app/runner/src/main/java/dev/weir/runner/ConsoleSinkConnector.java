@@ -1,5 +1,10 @@
 package dev.weir.runner;
 
+import dev.weir.reports.audit.SinkAudit;
+import dev.weir.rows.connect.NoRow;
+import org.apache.kafka.clients.consumer.OffsetAndMetadata;
+import org.apache.kafka.common.TopicPartition;
+
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.weir.converters.RowLines;
@@ -22,6 +27,8 @@ import org.jspecify.annotations.Nullable;
 
 /** Prints each row as one line of JSON. It runs only within {@code weir run}. */
 public final class ConsoleSinkConnector extends SinkConnector {
+private Map<String, String> given = Map.of();
+
   @Override
   public String version() {
     return WeirVersion.CURRENT;
@@ -33,16 +40,15 @@ public final class ConsoleSinkConnector extends SinkConnector {
   }
 
   @Override
-  public void start(Map<String, String> options) {}
+  public void start(Map<String, String> options) { given = options; }
 
-  @Override
-  public Class<? extends Task> taskClass() {
+@Override public Class<? extends Task> taskClass() {
     return Printer.class;
   }
 
   @Override
   public List<Map<String, String>> taskConfigs(int maxTasks) {
-    return List.of(Map.of());
+    return List.of(given);
   }
 
   @Override
@@ -50,18 +56,21 @@ public final class ConsoleSinkConnector extends SinkConnector {
 
   /** The task. A batch is printed whole, so that the lines of two sinks never mix. */
   public static final class Printer extends SinkTask {
+private SinkAudit audit = new SinkAudit(Map.of());
+
     @Override
     public String version() {
       return WeirVersion.CURRENT;
     }
 
     @Override
-    public void start(Map<String, String> options) {}
+    public void start(Map<String, String> options) { audit = new SinkAudit(options); }
 
     @Override
     public void put(Collection<SinkRecord> records) {
       ByteArrayOutputStream lines = new ByteArrayOutputStream();
       for (SinkRecord record : records) {
+if (NoRow.is(record)) { continue; }
         String op = ConnectJson.header(record, RowHeaders.OP);
         byte[] row =
             record.value() == null
@@ -75,9 +84,15 @@ public final class ConsoleSinkConnector extends SinkConnector {
       }
       System.out.writeBytes(lines.toByteArray());
       if (System.out.checkError()) {
-        throw new ConnectException("standard output is closed");
-      }
+        throw new ConnectException("standard output is closed"); }
+ audit.took(records);
+ }
+
+    @Override
+    public Map<TopicPartition, OffsetAndMetadata> preCommit(Map<TopicPartition, OffsetAndMetadata> printed) {
+      return audit.finished(printed);
     }
+
 
     /** Weir's keys are JSON objects. Those of others are shown as text. */
     private static byte @Nullable [] key(SinkRecord record) {
@@ -89,6 +104,4 @@ public final class ConsoleSinkConnector extends SinkConnector {
     }
 
     @Override
-    public void stop() {}
-  }
-}
+    public void stop() { audit.close(); } } }

@@ -71,9 +71,8 @@ public final class LineRecords {
     passes.count("messages");
     try {
       SourceRows.Rows read = reader.read(file.lineId(), line);
-      for (int i = 0; i < read.filtered(); i++) {
-        passes.count("filtered");
-      }
+      read.filtered().forEach(id -> passes.count("filtered"));
+reports.audit().filtered(read.filtered());
       return read.kept();
     } catch (UnreadableException fault) {
       String place = file.names().file() + ":" + file.offset().line();

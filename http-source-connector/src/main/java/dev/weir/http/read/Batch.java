@@ -8,9 +8,9 @@ import java.util.function.Supplier;
  * The rows of one request, all of which have been read once.
  *
  * @param rows how many the pieces have
- * @param filtered how many more a transform has dropped
+ * @param filtered the ids of those that a transform has dropped, in parts
  */
-public record Batch(List<Piece> pieces, int rows, int filtered) {
+public record Batch(List<Piece> pieces, int rows, List<List<String>> filtered) {
   /** Roughly what a row costs in memory beside its text. */
   private static final int ROW_OVERHEAD = 512;
 

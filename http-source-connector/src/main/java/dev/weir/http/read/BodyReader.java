@@ -58,11 +58,12 @@ public final class BodyReader {
   public Batch read(String id, byte[] body, LongPredicate mayKeep) {
     List<Batch.Piece> pieces = new ArrayList<>();
     int kept = 0;
-    int filtered = 0;
+    int places = 0;
+List<List<String>> filtered = new ArrayList<>();
     for (Span span = pieceAfter(body, Span.startOf(body));
         span != null;
         span = pieceAfter(body, span)) {
-      Cut cut = new Cut(id, kept + filtered, body, span);
+      Cut cut = new Cut(id, places, body, span);
       SourceRows.Rows read = checked(cut);
       long weight = Batch.weightOf(read.kept().size(), span.length());
       if (!read.kept().isEmpty()) {
@@ -71,7 +72,8 @@ public final class BodyReader {
                 mayKeep.test(weight) ? read::kept : () -> decode(again, cut).kept(), weight));
       }
       kept += read.kept().size();
-      filtered += read.filtered();
+      places += read.kept().size() + read.filtered().size();
+if (!read.filtered().isEmpty()) { filtered.add(read.filtered()); }
     }
     return new Batch(pieces, kept, filtered);
   }

@@ -1,5 +1,8 @@
 package dev.weir.http.serve;
 
+import java.util.List;
+import java.util.function.Consumer;
+
 import dev.weir.http.read.BadMessageException;
 import dev.weir.http.read.Batch;
 import dev.weir.http.read.BodyReader;
@@ -32,7 +35,8 @@ public final class Intake {
   private final BodyReader reader;
   private final Relay relay;
   private final Counts counts;
-  private final LongSupplier clock;
+  private final Consumer<List<String>> onFiltered;
+private final LongSupplier clock;
   private final RequestIds ids = new RequestIds();
 
   /** Before the start, every sender was turned away. */
@@ -43,8 +47,8 @@ public final class Intake {
       Allowance memory,
       BodyReader reader,
       Relay relay,
-      Counts counts,
-      LongSupplier clock) {
+      Counts counts, Consumer<List<String>> onFiltered, LongSupplier clock) {
+this.onFiltered = onFiltered;
     this.terms = terms;
     this.memory = memory;
     this.reader = reader;
@@ -106,15 +110,16 @@ public final class Intake {
             content,
             share::takeIfPlenty);
     int rows = batch.rows();
-    int filtered = batch.filtered();
+    List<List<String>> filtered = batch.filtered();
     return relay.submit(batch).thenApply(outcome -> replyTo(outcome, rows, filtered));
   }
 
-  private Reply replyTo(Outcome outcome, int rows, int filtered) {
+  private Reply replyTo(Outcome outcome, int rows, List<List<String>> filtered) {
     if (!outcome.isDurable()) {
       return Reply.unavailable(outcome.reason());
     }
-    counts.add(Counts.Count.FILTERED, filtered);
+    counts.add(Counts.Count.FILTERED, filtered.stream().mapToInt(List::size).sum());
+filtered.forEach(onFiltered);
     counts.add(Counts.Count.SPOOLED, outcome == Outcome.SPOOLED ? 1 : 0);
     return Reply.ok("rows", rows).with("spooled", outcome == Outcome.SPOOLED);
   }

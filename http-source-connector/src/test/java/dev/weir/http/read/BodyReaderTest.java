@@ -60,7 +60,7 @@ class BodyReaderTest {
   @ParameterizedTest
   @ValueSource(strings = {"", "\n\r\n", "\uFEFF", "[]"})
   void anEmptyBodyHasNoRows(String body) {
-    assertThat(read(Map.of(), body)).isEqualTo(new Batch(List.of(), 0, 0));
+    assertThat(read(Map.of(), body)).isEqualTo(new Batch(List.of(), 0, List.of()));
   }
 
   @ParameterizedTest
@@ -120,7 +120,7 @@ class BodyReaderTest {
     assertThat(rows(batch))
         .map(row -> row.headers().lastWithName("weir.id").value())
         .containsExactly("id:0", "id:700", "id:1400");
-    assertThat(batch.filtered()).isEqualTo(1997);
+    assertThat(batch.filtered().stream().flatMap(List::stream)).hasSize(1997).doesNotHaveDuplicates();
   }
 
   @Test

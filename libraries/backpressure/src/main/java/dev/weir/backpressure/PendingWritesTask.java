@@ -1,5 +1,7 @@
 package dev.weir.backpressure;
 
+import dev.weir.reports.audit.SinkAudit;
+
 import static java.util.Objects.requireNonNull;
 
 import dev.weir.rows.connect.NoRow;
@@ -24,13 +26,15 @@ public abstract class PendingWritesTask extends SinkTask {
   private static final Duration WAIT_BEFORE_COMMIT = Duration.ofSeconds(2);
 
   private @Nullable PendingWrites writes;
-  private boolean paused;
+  private SinkAudit audit = new SinkAudit(Map.of());
+private boolean paused;
 
-  protected abstract PendingWrites connect(Map<String, String> options);
+  protected abstract PendingWrites connect(Map<String, String> options, SinkAudit audit);
 
   @Override
   public final void start(Map<String, String> options) {
-    writes = connect(options);
+    audit = new SinkAudit(options);
+writes = connect(options, audit);
   }
 
   @Override
@@ -43,7 +47,8 @@ public abstract class PendingWritesTask extends SinkTask {
   public final void put(Collection<SinkRecord> records) {
     PendingWrites pending = requireNonNull(writes);
 
-    for (SinkRecord record : records) {
+    audit.took(records);
+for (SinkRecord record : records) {
       if (!NoRow.is(record)) {
         pending.add(record);
       }
@@ -83,17 +88,19 @@ public abstract class PendingWritesTask extends SinkTask {
                     partition,
                     (same, next) -> new OffsetAndMetadata(Math.min(offset, next.offset()))));
     askToBeCalledSoon(pending);
-    return safe;
+    return audit.finished(safe);
   }
 
   @Override
   public final void close(Collection<TopicPartition> partitions) {
     requireNonNull(writes).abandon(Set.copyOf(partitions));
+audit.abandon(partitions);
   }
 
   @Override
   public final void stop() {
-    if (writes != null) {
+    audit.close();
+if (writes != null) {
       writes.close();
     }
   }

@@ -9,7 +9,7 @@ import org.apache.kafka.clients.admin.NewTopic;
 import org.apache.kafka.common.config.ConfigDef;
 import org.apache.kafka.common.config.TopicConfig;
 
-/** The names and settings of the two topics that stand beside a stream's. */
+/** The names and settings of the topics that stand beside a stream's. */
 public final class SideTopics {
   private SideTopics() {}
 
@@ -18,7 +18,7 @@ public final class SideTopics {
   }
 
   public static String audit(String topic) {
-    return topic + ".audit";
+    return topic + ".audit-reports";
   }
 
   public static String progress(String topic) {
@@ -39,11 +39,16 @@ public final class SideTopics {
     return new NewTopic(topic, partitions, replicas).configs(all);
   }
 
-  /** Both side topics. Each has one partition. */
+  /** Those of the dead letters and the progress. Each has one partition. */
   public static List<NewTopic> of(String topic, Optional<Short> replicas) {
     return List.of(
         deadLetterTopic(deadLetters(topic), replicas),
         new NewTopic(progress(topic), Optional.of(1), replicas));
+  }
+
+  /** A source's report lists what it has filtered, and so may be large. */
+  public static NewTopic auditTopic(String name, Optional<Short> replicas) {
+    return stream(name, Optional.of(1), replicas, Map.of());
   }
 
   /** Dead letters never expire. */

@@ -1,5 +1,7 @@
 package dev.weir.reshape;
 
+import java.util.stream.IntStream;
+
 import dev.weir.rows.UnreadableException;
 import dev.weir.rows.connect.IdentifiedRow;
 import dev.weir.rows.connect.Row;
@@ -17,10 +19,10 @@ public record SourceRows(RowTransforms transforms, boolean writesCounterparts) {
   /**
    * What a message gives.
    *
-   * @param filtered how many more rows it had, which a transform has dropped
+   * @param filtered the ids of its other rows, which a transform has dropped
    */
-  public record Rows(List<IdentifiedRow> kept, int filtered) {
-    public static final Rows NONE = new Rows(List.of(), 0);
+  public record Rows(List<IdentifiedRow> kept, List<String> filtered) {
+    public static final Rows NONE = new Rows(List.of(), List.of());
   }
 
   public boolean needsCounterparts() {
@@ -42,16 +44,31 @@ public record SourceRows(RowTransforms transforms, boolean writesCounterparts) {
     try {
       List<Row> read = decoding.get();
       List<IdentifiedRow> rows = new ArrayList<>(read.size());
-      for (int i = 0; i < read.size(); i++) {
+      IntStream.Builder dropped = IntStream.builder();
+for (int i = 0; i < read.size(); i++) {
         Row row = transforms.apply(read.get(i));
         if (row != null) {
           row = writesCounterparts || row.counterpart() == null ? row : row.withCounterpart(null);
-          rows.add(new IdentifiedRow(row, row.headers(id + ":" + (first + i))));
-        }
+          rows.add(new IdentifiedRow(row, row.headers(id + ":" + (first + i)))); } else { dropped.add(first + i); }
       }
-      return new Rows(rows, read.size() - rows.size());
+      return new Rows(rows, rows.size() == read.size() ? List.of() : idsOf(id, dropped.build().toArray()));
     } catch (UnreadableException e) {
       throw transforms.fitToTell(e);
     }
+  }
+
+/** Each is spelled out only when it is asked for, since a request may have millions. */
+  private static List<String> idsOf(String id, int[] places) {
+    return new java.util.AbstractList<>() {
+      @Override
+      public String get(int index) {
+        return id + ":" + places[index];
+      }
+
+      @Override
+      public int size() {
+        return places.length;
+      }
+    };
   }
 }

@@ -11,6 +11,9 @@ public enum StepKind {
   SELECT,
   MASK;
 
+  /** The option of a sink's transform that has it mark what it drops, for the sink to count. */
+  public static final String MARK_DROPPED = "mark.dropped";
+
   /** What a pipeline file and {@code row.transforms} call it. */
   public String label() {
     return name().toLowerCase(Locale.ROOT);

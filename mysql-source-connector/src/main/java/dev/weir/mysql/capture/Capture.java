@@ -1,5 +1,7 @@
 package dev.weir.mysql.capture;
 
+import org.apache.kafka.clients.producer.RecordMetadata;
+
 import static java.util.stream.Collectors.toMap;
 import static java.util.stream.Collectors.toSet;
 
@@ -94,7 +96,8 @@ public final class Capture implements AutoCloseable {
   }
 
   /** May be called on any thread. */
-  public void acknowledge(SourceRecord record) {
+  public void acknowledge(SourceRecord record, @Nullable RecordMetadata metadata) {
+standing.acknowledged(record, metadata);
     Outbox.acknowledge(record);
   }
 

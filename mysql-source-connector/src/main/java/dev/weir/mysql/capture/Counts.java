@@ -1,5 +1,9 @@
 package dev.weir.mysql.capture;
 
+import dev.weir.reports.audit.SourceAudit;
+import java.util.List;
+import java.util.Optional;
+
 import java.util.LinkedHashMap;
 import java.util.Map;
 
@@ -7,7 +11,13 @@ import java.util.Map;
 final class Counts {
   private final Map<String, Long> counts = new LinkedHashMap<>();
 
-  synchronized void add(String name, long count) {
+  private SourceAudit audit = new SourceAudit(Optional.empty());
+
+void reportTo(SourceAudit own) { audit = own; }
+
+void filtered(List<String> ids) { add("filtered", ids.size()); audit.filtered(ids); }
+
+synchronized void add(String name, long count) {
     counts.merge(name, count, Long::sum);
   }
 

@@ -88,7 +88,7 @@ final class Lane {
                   made.kept()
                       .forEach(row -> row.headers().addString(RowHeaders.SCHEMA_CHANGE, text)));
       counts.add("rows", made.kept().size());
-      counts.add("filtered", made.filtered());
+      counts.filtered(made.filtered());
       return made.kept();
     } catch (UnreadableException e) {
       throw new ConnectException(

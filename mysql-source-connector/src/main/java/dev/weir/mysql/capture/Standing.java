@@ -1,5 +1,10 @@
 package dev.weir.mysql.capture;
 
+import dev.weir.reports.audit.AuditTopic;
+import org.apache.kafka.clients.producer.RecordMetadata;
+import org.apache.kafka.connect.source.SourceRecord;
+import org.jspecify.annotations.Nullable;
+
 import static java.util.stream.Collectors.toSet;
 
 import dev.weir.reports.KafkaAccess;
@@ -39,10 +44,15 @@ final class Standing implements AutoCloseable {
                     options.read(),
                     false,
                     false,
-                    Optional.of(kafka)),
+                    Optional.of(kafka), stream.auditTopic().map(topic -> new AuditTopic(kafka, topic, stream.topic(), 0))),
                 () -> statusOf(stream, counts)));
     writer = new ProgressWriter(kafka, statuses, () -> connected);
-  }
+ streams.forEach((stream, counts) -> writer.auditOf(stream.topic()).ifPresent(counts::reportTo));
+ }
+
+ void acknowledged(SourceRecord record, @Nullable RecordMetadata metadata) {
+   writer.auditOf(record.topic()).ifPresent(audit -> audit.acknowledged(record, metadata));
+ }
 
   void connected(boolean isConnected) {
     connected = isConnected;

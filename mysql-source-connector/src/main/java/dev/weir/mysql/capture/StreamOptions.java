@@ -1,5 +1,7 @@
 package dev.weir.mysql.capture;
 
+import dev.weir.reports.audit.AuditReport;
+
 import static org.apache.kafka.common.config.ConfigDef.NO_DEFAULT_VALUE;
 
 import dev.weir.mysql.row.Table;
@@ -32,7 +34,7 @@ public record StreamOptions(
     boolean upsert,
     SchemaRules rules,
     int generation,
-    SourceRows rows) {
+    SourceRows rows, Optional<String> auditTopic) {
   public static final String TABLE = "table";
   public static final String DATABASE = "database";
   public static final String KEY_FIELDS = "key.fields";
@@ -96,7 +98,7 @@ public record StreamOptions(
             ConfigDef.Range.atLeast(1),
             Importance.LOW,
             "Another number takes a new snapshot of the stream's tables.");
-    return RowTransforms.define(SchemaRules.define(definition));
+    return AuditReport.define(RowTransforms.define(SchemaRules.define(definition)));
   }
 
   public static StreamOptions of(String name, Map<String, String> options) {
@@ -113,7 +115,7 @@ public record StreamOptions(
         settings.getInt(GENERATION),
         new SourceRows(
             RowTransforms.of(settings, Optional.empty(), !upsert),
-            settings.getBoolean(COUNTERPART_HEADER)));
+            settings.getBoolean(COUNTERPART_HEADER)), settings.optional(AuditReport.TOPIC));
   }
 
   public boolean takes(Table table) {

@@ -1,5 +1,7 @@
 package dev.weir.iceberg.options;
 
+import dev.weir.reports.audit.AuditReport;
+
 import static org.apache.kafka.common.config.ConfigDef.NO_DEFAULT_VALUE;
 
 import dev.weir.options.OptionException;
@@ -73,9 +75,11 @@ public final class IcebergOptions extends Settings {
   }
 
   public static ConfigDef definition() {
-    return new ConfigDef()
-        .define(
-            TABLE,
+    return AuditReport.define(defineOwn());
+}
+
+private static ConfigDef defineOwn() {
+return new ConfigDef() .define( TABLE,
             Type.STRING,
             NO_DEFAULT_VALUE,
             Validators.parsedBy(IcebergOptions::tableName),

@@ -55,10 +55,7 @@ public record AuditReport(
     SET_ASIDE,
     /** A reader is done with all that it took at these offsets. It has no ids. */
     @JsonProperty("finished")
-    FINISHED,
-    /** A sink's own record shows that the destination has them. It has no ids. */
-    @JsonProperty("recovered")
-    RECOVERED
+    FINISHED
   }
 
   /** Records that lie in a topic. */
@@ -77,8 +74,7 @@ public record AuditReport(
     }
   }
 
-  public static ConfigDef define(ConfigDef definition) {
-    return definition.define(
+  public static ConfigDef define(ConfigDef definition) { return definition.define(
         TOPIC,
         ConfigDef.Type.STRING,
         null,

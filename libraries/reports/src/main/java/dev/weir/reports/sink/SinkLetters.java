@@ -1,5 +1,8 @@
 package dev.weir.reports.sink;
 
+import dev.weir.reports.audit.SinkAudit;
+import java.util.function.Consumer;
+
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 
@@ -43,12 +46,20 @@ public final class SinkLetters implements AutoCloseable {
   private final Deque<Pending> pending = new ArrayDeque<>();
   private final Warnings warnings = new Warnings(LOG);
 
-  private record Pending(TopicPartition partition, long offset, Future<?> written) {}
+  private Consumer<SinkRecord> witness = record -> {};
+
+private record Pending(TopicPartition partition, long offset, Future<?> written) {}
 
   public SinkLetters(LetterOptions options, Supplier<ErrantRecordReporter> connects) {
     this.options = options;
     this.connects = connects;
     own = options.kafka().map(DeadLetterWriter::new);
+  }
+
+  /** Has each record that is set aside told to the task's audit. */
+  public SinkLetters telling(SinkAudit audit) {
+    witness = audit::setAside;
+    return this;
   }
 
   public boolean hasAPlace() {
@@ -63,7 +74,8 @@ public final class SinkLetters implements AutoCloseable {
         "the record at offset " + record.originalKafkaOffset() + " of " + partition;
     // The reason may quote the record, so it goes to the dead letter and not to the log.
     warnings.warn(options.connector() + ": " + description + " is set aside as a dead letter");
-    pending.add(
+    witness.accept(record);
+pending.add(
         new Pending(
             partition, record.originalKafkaOffset(), write(record, kind, reason, description)));
     return pending.getLast().written();

@@ -2,34 +2,37 @@ package dev.weir.reports.source;
 
 import dev.weir.reports.Background;
 import dev.weir.reports.KafkaAccess;
-import dev.weir.reports.Topics;
+import dev.weir.reports.SharedClients;
+import dev.weir.reports.audit.SourceAudit;
 import java.time.Duration;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.function.BooleanSupplier;
 import java.util.function.Supplier;
-import org.apache.kafka.clients.producer.Producer;
+import org.apache.kafka.common.utils.Utils;
 
-/** Publishes the status of each stream that a source's task writes, with one client for all. */
+/** Publishes the status and the audit reports of each stream that a source's task writes. */
 public final class ProgressWriter implements AutoCloseable {
-  private final Topics topics;
-  private final Producer<byte[], byte[]> producer;
+  private final SharedClients clients;
+  private final Map<String, SourceAudit> audits = new HashMap<>();
   private final Background thread;
 
   /**
    * Starts reporting.
    *
-   * @param isAlive while it is false the task stays silent, as one that has died does
+   * @param isAlive while it is false the task gives no status, as one that has died does
    */
   public ProgressWriter(
       KafkaAccess kafka,
       Map<SourceOptions, Supplier<SourceStatus>> streams,
       BooleanSupplier isAlive) {
-    topics = kafka.topics();
-    producer = kafka.producer(Duration.ofSeconds(10));
+    clients = new SharedClients(kafka);
+    streams.keySet().forEach(stream -> audits.put(stream.topic(), new SourceAudit(stream.audit())));
     List<Reporter> reporters =
         streams.entrySet().stream()
-            .map(stream -> new Reporter(stream.getKey(), stream.getValue(), topics))
+            .map(stream -> new Reporter(stream.getKey(), stream.getValue(), clients))
             .toList();
     thread =
         new Background(
@@ -37,15 +40,21 @@ public final class ProgressWriter implements AutoCloseable {
             Duration.ofMillis(250),
             () -> {
               if (isAlive.getAsBoolean()) {
-                reporters.forEach(reporter -> reporter.reportIfDue(producer));
+                reporters.forEach(Reporter::reportIfDue);
               }
+              audits.values().forEach(SourceAudit::reportIfDue);
             });
+  }
+
+  /** That of the stream with this topic. Any other, such as a bookmark's, has none. */
+  public Optional<SourceAudit> auditOf(String topic) {
+    return Optional.ofNullable(audits.get(topic));
   }
 
   @Override
   public void close() {
     thread.close();
-    producer.close(Duration.ZERO);
-    topics.close();
+    audits.values().forEach(audit -> Utils.closeQuietly(audit, "a source's audit"));
+    clients.close();
   }
 }

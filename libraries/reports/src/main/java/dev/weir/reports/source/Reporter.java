@@ -1,5 +1,7 @@
 package dev.weir.reports.source;
 
+import dev.weir.reports.SharedClients;
+
 import dev.weir.reports.ProgressReport;
 import dev.weir.reports.SideTopics;
 import dev.weir.reports.Topics;
@@ -20,7 +22,7 @@ final class Reporter {
 
   private final SourceOptions options;
   private final Supplier<SourceStatus> status;
-  private final Topics topics;
+  private final SharedClients clients;
   private final NavigableMap<Long, List<Long>> endsByTime = new TreeMap<>();
   private List<Long> ends = List.of();
   private Map<String, Long> counted = Map.of();
@@ -28,23 +30,23 @@ final class Reporter {
   private long lastTime;
   private boolean finished;
 
-  Reporter(SourceOptions options, Supplier<SourceStatus> status, Topics topics) {
+  Reporter(SourceOptions options, Supplier<SourceStatus> status, SharedClients clients) {
     this.options = options;
     this.status = status;
-    this.topics = topics;
+    this.clients = clients;
   }
 
-  void reportIfDue(Producer<byte[], byte[]> producer) {
+  void reportIfDue() {
     SourceStatus now = status.get();
     if (now.finished() == finished && System.currentTimeMillis() - lastTime < INTERVAL_MILLIS) {
       return;
     }
     if (lastTime == 0) {
-      topics.create(SideTopics.of(options.topic(), Optional.empty()));
+      clients.topics().create(SideTopics.of(options.topic(), Optional.empty()));
     }
     // Asked for after the status, so that the ends include all that it calls acknowledged.
     if (!isQuiet(now)) {
-      ends = topics.endsIfAny(options.topic());
+      ends = clients.topics().endsIfAny(options.topic());
       endsTime = System.currentTimeMillis();
       counted = now.counts();
     }
@@ -75,8 +77,7 @@ final class Reporter {
             null);
     // A report that is lost is only silence, and the next one replaces it.
     var unused =
-        producer.send(
-            new ProducerRecord<>(SideTopics.progress(options.topic()), 0, null, report.toJson()));
+        clients.send(SideTopics.progress(options.topic()), report.toJson());
   }
 
   /**

@@ -1,5 +1,8 @@
 package dev.weir.reports.source;
 
+import dev.weir.reports.audit.AuditReport;
+import dev.weir.reports.audit.AuditTopic;
+
 import static org.apache.kafka.common.config.ConfigDef.NO_DEFAULT_VALUE;
 
 import dev.weir.options.OptionException;
@@ -22,7 +25,7 @@ public record SourceOptions(
     String read,
     boolean ignoreParseErrors,
     boolean discard,
-    Optional<KafkaAccess> kafka) {
+    Optional<KafkaAccess> kafka, Optional<AuditTopic> audit) {
   public static final String TOPIC = "topic";
   public static final String READ_ID = "read.id";
   public static final String IGNORE_PARSE_ERRORS = "ignore.parse.errors";
@@ -34,9 +37,11 @@ public record SourceOptions(
   }
 
   public static ConfigDef define(ConfigDef definition) {
-    return definition
-        .define(
-            TOPIC,
+    return AuditReport.define(defineOwn(definition));
+}
+
+private static ConfigDef defineOwn(ConfigDef definition) {
+return definition .define( TOPIC,
             Type.STRING,
             NO_DEFAULT_VALUE,
             SideTopics.topicName(),
@@ -69,7 +74,7 @@ public record SourceOptions(
             null,
             Validators.notBlank(),
             Importance.MEDIUM,
-            "The brokers, for dead letters and progress reports. Any other `kafka.*` option is"
+            "The brokers, for dead letters and reports. Any other `kafka.*` option is"
                 + " passed to that client too.");
   }
 
@@ -80,7 +85,7 @@ public record SourceOptions(
         settings.getString(READ_ID),
         settings.getBoolean(IGNORE_PARSE_ERRORS),
         settings.choice(DEAD_LETTERS, DeadLetters.class) == DeadLetters.DISCARD,
-        KafkaAccess.of(settings));
+        KafkaAccess.of(settings), AuditTopic.in(settings.originalsStrings()));
   }
 
   /** For a source that never returns to a message: refuses to skip one that nothing would keep. */

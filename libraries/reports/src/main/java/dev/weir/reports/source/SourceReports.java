@@ -1,5 +1,8 @@
 package dev.weir.reports.source;
 
+import dev.weir.reports.audit.SourceAudit;
+import java.util.List;
+
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.weir.reports.DeadLetter;
@@ -17,14 +20,15 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * A source task's side of the two side topics. With no {@code kafka.*} options it writes neither.
+ * A source task's side of the side topics. With no {@code kafka.*} options it writes none.
  */
 public final class SourceReports implements AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(SourceReports.class);
 
   private final SourceOptions options;
   private final Optional<ProgressWriter> progress;
-  private final Warnings warnings = new Warnings(LOG);
+  private final SourceAudit audit;
+private final Warnings warnings = new Warnings(LOG);
   private final Optional<DeadLetterWriter> deadLetters;
 
   public SourceReports(SourceOptions options, Supplier<SourceStatus> status) {
@@ -34,6 +38,11 @@ public final class SourceReports implements AutoCloseable {
         options
             .kafka()
             .map(kafka -> new ProgressWriter(kafka, Map.of(options, status), () -> true));
+    audit = progress.flatMap(writer -> writer.auditOf(options.topic())).orElseGet(() -> new SourceAudit(Optional.empty()));
+  }
+
+  public SourceAudit audit() {
+    return audit;
   }
 
   /**
@@ -57,7 +66,8 @@ public final class SourceReports implements AutoCloseable {
     // The reason quotes the message, so it goes to the dead letter and not to the log.
     warnings.warn(description + " cannot be read, and is skipped");
     if (options.discard() || deadLetters.isEmpty()) {
-      return CompletableFuture.completedFuture(null);
+      audit.filtered(List.of(id));
+return CompletableFuture.completedFuture(null);
     }
     DeadLetter letter =
         new DeadLetter(
@@ -72,8 +82,7 @@ public final class SourceReports implements AutoCloseable {
         .get()
         .write(
             new ProducerRecord<>(
-                SideTopics.deadLetters(options.topic()), null, (byte[]) null, raw, headers),
-            description);
+                SideTopics.deadLetters(options.topic()), null, (byte[]) null, raw, headers), description).thenRun(() -> audit.setAside(id));
   }
 
   @Override

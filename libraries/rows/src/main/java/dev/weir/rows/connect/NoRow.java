@@ -15,7 +15,15 @@ public final class NoRow {
   public static final SchemaAndValue VALUE =
       new SchemaAndValue(SchemaBuilder.struct().name(NAME).optional().build(), null);
 
+  /** That of a record which a transform has set aside. */
+  public static final SchemaAndValue SET_ASIDE =
+      new SchemaAndValue(SchemaBuilder.struct().name(NAME + ".SetAside").optional().build(), null);
+
   private NoRow() {}
+
+  public static boolean isSetAside(SinkRecord record) {
+    return record.value() == null && SET_ASIDE.schema().equals(record.valueSchema());
+  }
 
   /** Also true of a record with neither key nor value, such as a source's bookmark. */
   public static boolean is(SinkRecord record) {
