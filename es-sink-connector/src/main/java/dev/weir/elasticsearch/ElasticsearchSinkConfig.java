@@ -1,7 +1,5 @@
 package dev.weir.elasticsearch;
 
-import dev.weir.reports.audit.AuditReport;
-
 import dev.weir.elasticsearch.bulk.BulkLimits;
 import dev.weir.elasticsearch.bulk.Operation;
 import dev.weir.elasticsearch.connection.Client;
@@ -10,6 +8,7 @@ import dev.weir.elasticsearch.document.DocumentOptions;
 import dev.weir.options.OptionException;
 import dev.weir.options.Settings;
 import dev.weir.options.Validators;
+import dev.weir.reports.audit.AuditReport;
 import dev.weir.reports.sink.LetterOptions;
 import java.util.Map;
 import java.util.Optional;
@@ -47,7 +46,8 @@ public final class ElasticsearchSinkConfig extends Settings {
 
   public static ConfigDef definition() {
     return LetterOptions.define(
-            AuditReport.define(DocumentOptions.define(Connection.define(new ConfigDef()))), "dead letters and audit reports")
+            AuditReport.define(DocumentOptions.define(Connection.define(new ConfigDef()))),
+            "dead letters and audit reports")
         .define(
             REFUSED_DOCUMENTS,
             Type.STRING,

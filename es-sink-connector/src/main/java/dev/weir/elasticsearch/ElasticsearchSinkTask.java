@@ -1,7 +1,5 @@
 package dev.weir.elasticsearch;
 
-import dev.weir.reports.audit.SinkAudit;
-
 import dev.weir.backpressure.PendingWrites;
 import dev.weir.backpressure.PendingWritesTask;
 import dev.weir.elasticsearch.bulk.BulkSender;
@@ -11,6 +9,7 @@ import dev.weir.elasticsearch.document.Operations;
 import dev.weir.options.WeirVersion;
 import dev.weir.reports.Gauges;
 import dev.weir.reports.TaskId;
+import dev.weir.reports.audit.SinkAudit;
 import dev.weir.reports.sink.SinkLetters;
 import java.util.Map;
 

@@ -1,7 +1,5 @@
 package dev.weir.files;
 
-import dev.weir.reports.audit.AuditReport;
-
 import static org.apache.kafka.common.config.ConfigDef.NO_DEFAULT_VALUE;
 
 import dev.weir.files.format.Compression;
@@ -18,6 +16,7 @@ import dev.weir.options.OptionException;
 import dev.weir.options.Settings;
 import dev.weir.options.Validators;
 import dev.weir.reports.KafkaAccess;
+import dev.weir.reports.audit.AuditReport;
 import dev.weir.reports.sink.LetterOptions;
 import dev.weir.rows.RowType;
 import java.nio.file.Path;
@@ -182,7 +181,8 @@ public final class FilesSinkConfig extends Settings {
                 Importance.LOW,
                 "Where open files are kept. Left out, in Java's temporary folder.");
     return LetterOptions.define(
-        AuditReport.define(StoreOptions.defineForWriting(defineFolders(definition))), "dead letters, audit reports, markers and the topic's id");
+        AuditReport.define(StoreOptions.defineForWriting(defineFolders(definition))),
+        "dead letters, audit reports, markers and the topic's id");
   }
 
   private static ConfigDef defineFolders(ConfigDef definition) {

@@ -1,7 +1,5 @@
 package dev.weir.files;
 
-import dev.weir.reports.audit.SinkAudit;
-
 import dev.weir.backpressure.PendingWrites;
 import dev.weir.backpressure.PendingWritesTask;
 import dev.weir.files.write.FilesWriter;
@@ -9,6 +7,7 @@ import dev.weir.files.write.WriterOptions;
 import dev.weir.options.WeirVersion;
 import dev.weir.reports.Gauges;
 import dev.weir.reports.TaskId;
+import dev.weir.reports.audit.SinkAudit;
 import dev.weir.reports.sink.SinkLetters;
 import java.util.Map;
 

@@ -49,7 +49,7 @@ public final class FilesSourceTask extends SourceTask {
   @Override
   public void commitRecord(SourceRecord record, @Nullable RecordMetadata metadata) {
     requireNonNull(reports).audit().acknowledged(record, metadata);
-((LineRecord) record).acknowledge(metadata != null);
+    ((LineRecord) record).acknowledge(metadata != null);
   }
 
   @Override

@@ -1,8 +1,5 @@
 package dev.weir.http;
 
-import dev.weir.reports.audit.AuditReport;
-import dev.weir.reports.audit.AuditTopic;
-
 import dev.weir.converters.FormatConfig;
 import dev.weir.http.read.BodyReader;
 import dev.weir.http.relay.Patience;
@@ -15,6 +12,8 @@ import dev.weir.options.Settings;
 import dev.weir.options.Validators;
 import dev.weir.reports.KafkaAccess;
 import dev.weir.reports.TaskId;
+import dev.weir.reports.audit.AuditReport;
+import dev.weir.reports.audit.AuditTopic;
 import dev.weir.reports.source.SourceOptions;
 import dev.weir.reshape.RowTransforms;
 import dev.weir.reshape.StepKind;
@@ -92,7 +91,8 @@ public final class HttpSourceConfig extends Settings {
                 Importance.HIGH,
                 "What senders must give as `Authorization: Bearer`. It must be set unless `bind` is"
                     + " loopback.")
-            .define(SourceOptions.define(new ConfigDef()).configKeys().get(SourceOptions.TOPIC)).define(AuditReport.define(new ConfigDef()).configKeys().get(AuditReport.TOPIC))
+            .define(SourceOptions.define(new ConfigDef()).configKeys().get(SourceOptions.TOPIC))
+            .define(AuditReport.define(new ConfigDef()).configKeys().get(AuditReport.TOPIC))
             .define(
                 KEYSTORE_FILE,
                 Type.STRING,
@@ -201,7 +201,8 @@ public final class HttpSourceConfig extends Settings {
         given(SourceOptions.READ_ID, ""),
         /* ignoreParseErrors= */ false,
         /* discard= */ false,
-        KafkaAccess.of(this), AuditTopic.in(originalsStrings()));
+        KafkaAccess.of(this),
+        AuditTopic.in(originalsStrings()));
   }
 
   Terms terms() {

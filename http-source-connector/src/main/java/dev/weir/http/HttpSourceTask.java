@@ -1,7 +1,5 @@
 package dev.weir.http;
 
-import dev.weir.reports.audit.SourceAudit;
-
 import static java.util.Objects.requireNonNull;
 
 import dev.weir.http.read.BodyReader;
@@ -16,6 +14,7 @@ import dev.weir.options.WeirVersion;
 import dev.weir.reports.Gauges;
 import dev.weir.reports.KafkaAccess;
 import dev.weir.reports.Topics;
+import dev.weir.reports.audit.SourceAudit;
 import dev.weir.reports.source.SourceOptions;
 import dev.weir.reports.source.SourceReports;
 import dev.weir.reports.source.SourceStatus;
@@ -54,7 +53,7 @@ public final class HttpSourceTask extends SourceTask {
   private final Counts counts = new Counts();
   private final Deque<AutoCloseable> resources = new ArrayDeque<>();
   private @Nullable Relay relay;
-private volatile SourceAudit audit = new SourceAudit(Optional.empty());
+  private volatile SourceAudit audit = new SourceAudit(Optional.empty());
 
   @Override
   public String version() {
@@ -73,7 +72,9 @@ private volatile SourceAudit audit = new SourceAudit(Optional.empty());
             source.kafka().map(kafka -> limitOf(kafka, source.topic())).orElse(Integer.MAX_VALUE));
     Relay started = new Relay(source.topic(), config.patience(), spool, counts, CLOCK);
     relay = started;
-    Intake intake = new Intake(config.terms(), MEMORY, reader, started, counts, ids -> audit.filtered(ids), CLOCK);
+    Intake intake =
+        new Intake(
+            config.terms(), MEMORY, reader, started, counts, ids -> audit.filtered(ids), CLOCK);
     audit = opened(new SourceReports(source, () -> status(intake, reader))).audit();
     opened(new Gauges(context, "http-source", source.task(), () -> figures(started, reader)));
     opened(Port.serve(config.route(), intake, CLOCK));
@@ -90,7 +91,7 @@ private volatile SourceAudit audit = new SourceAudit(Optional.empty());
   public void commitRecord(SourceRecord record, @Nullable RecordMetadata metadata) {
     if (metadata == null || metadata.hasOffset()) {
       audit.acknowledged(record, metadata);
-((RowRecord) record).acknowledge(metadata != null);
+      ((RowRecord) record).acknowledge(metadata != null);
     } else {
       requireNonNull(relay)
           .fail(

@@ -30,7 +30,10 @@ class ProgressTest {
               config.terms(),
               new Allowance(1 << 20, clock::get),
               config.reader(Integer.MAX_VALUE),
-              relay, counts, ids -> {}, clock::get);
+              relay,
+              counts,
+              ids -> {},
+              clock::get);
       try (AutoCloseable port = Port.serve(config.route(), intake, clock::get)) {
         assertThat(lagAt(4999, relay, intake)).isEmpty();
         assertThat(lagAt(5000, relay, intake)).hasValue(0);

@@ -1,12 +1,11 @@
 package dev.weir.iceberg;
 
-import dev.weir.reports.audit.SinkAudit;
-
 import static java.util.Objects.requireNonNull;
 
 import dev.weir.iceberg.options.IcebergOptions;
 import dev.weir.options.WeirVersion;
 import dev.weir.reports.Topics;
+import dev.weir.reports.audit.SinkAudit;
 import java.util.ArrayDeque;
 import java.util.Collection;
 import java.util.Deque;
@@ -48,7 +47,8 @@ public final class IcebergSinkTask extends SinkTask {
           new Parts(
               table,
               new TableRows(options, table, topics::id),
-              opened(new StockTask(options, topics, context)), opened(new SinkAudit(given)));
+              opened(new StockTask(options, topics, context)),
+              opened(new SinkAudit(given)));
     } catch (RuntimeException e) {
       throw Faults.of(tableName, e);
     }
@@ -68,7 +68,7 @@ public final class IcebergSinkTask extends SinkTask {
     try {
       List<SinkRecord> rows = records.stream().map(own.rows()::of).toList();
       own.audit().vouchFor(records);
-own.stock().write(rows, own.table().schemaId());
+      own.stock().write(rows, own.table().schemaId());
     } catch (RuntimeException e) {
       throw Faults.of(tableName, e);
     }

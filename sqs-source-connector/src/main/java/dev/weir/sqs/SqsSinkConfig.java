@@ -1,14 +1,13 @@
 package dev.weir.sqs;
 
-import dev.weir.reports.KafkaAccess;
-import dev.weir.reports.audit.AuditReport;
-
 import static org.apache.kafka.common.config.ConfigDef.NO_DEFAULT_VALUE;
 
 import dev.weir.aws.AwsOptions;
 import dev.weir.converters.RowEncoder;
 import dev.weir.options.Settings;
 import dev.weir.options.Validators;
+import dev.weir.reports.KafkaAccess;
+import dev.weir.reports.audit.AuditReport;
 import dev.weir.sqs.queue.QueueUrl;
 import dev.weir.sqs.send.OutgoingMessages;
 import dev.weir.sqs.send.SendLimits;
@@ -72,8 +71,15 @@ public final class SqsSinkConfig extends Settings {
             ConfigDef.Range.between(1, 64),
             Importance.LOW,
             "Requests under way at once, for each task.")
- .define(KafkaAccess.BOOTSTRAP_SERVERS, Type.STRING, null, Validators.notBlank(), Importance.LOW, "The brokers, for audit reports. Any other `kafka.*` option is passed to that client too.");
- return AuditReport.define(definition);
+        .define(
+            KafkaAccess.BOOTSTRAP_SERVERS,
+            Type.STRING,
+            null,
+            Validators.notBlank(),
+            Importance.LOW,
+            "The brokers, for audit reports. Any other `kafka.*` option is passed to that client"
+                + " too.");
+    return AuditReport.define(definition);
   }
 
   QueueUrl queue() {

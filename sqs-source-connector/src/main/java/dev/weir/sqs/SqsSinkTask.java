@@ -1,12 +1,11 @@
 package dev.weir.sqs;
 
-import dev.weir.reports.audit.SinkAudit;
-
 import dev.weir.backpressure.PendingWrites;
 import dev.weir.backpressure.PendingWritesTask;
 import dev.weir.options.WeirVersion;
 import dev.weir.reports.Gauges;
 import dev.weir.reports.TaskId;
+import dev.weir.reports.audit.SinkAudit;
 import dev.weir.sqs.queue.QueueClient;
 import dev.weir.sqs.send.Sender;
 import java.time.Duration;

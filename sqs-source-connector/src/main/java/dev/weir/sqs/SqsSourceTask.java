@@ -1,10 +1,8 @@
 package dev.weir.sqs;
 
-import dev.weir.reports.audit.SourceAudit;
-import java.util.Optional;
-
 import dev.weir.options.WeirVersion;
 import dev.weir.reports.Gauges;
+import dev.weir.reports.audit.SourceAudit;
 import dev.weir.reports.source.SourceReports;
 import dev.weir.reports.source.SourceStatus;
 import dev.weir.sqs.acknowledge.Custody;
@@ -22,6 +20,7 @@ import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.concurrent.CopyOnWriteArrayList;
 import org.apache.kafka.clients.producer.RecordMetadata;
@@ -40,7 +39,7 @@ public final class SqsSourceTask extends SourceTask {
   private final Deque<AutoCloseable> resources = new ArrayDeque<>();
   private @Nullable SourceRecord finishMark;
   private SourceAudit audit = new SourceAudit(Optional.empty());
-private boolean toleratesErrors;
+  private boolean toleratesErrors;
   private volatile boolean finished;
 
   @Override
@@ -58,7 +57,7 @@ private boolean toleratesErrors;
     List<QueueUrl> queues = finished ? List.of() : config.queues();
     SourceReports reports = opened(new SourceReports(config.source(), () -> status(queues.size())));
     audit = reports.audit();
-for (QueueUrl queue : queues) {
+    for (QueueUrl queue : queues) {
       QueueClient client =
           opened(
               new QueueClient(
@@ -90,8 +89,10 @@ for (QueueUrl queue : queues) {
   @Override
   public void commitRecord(SourceRecord record, @Nullable RecordMetadata metadata) {
     // What a worker that tolerates errors has dropped comes again.
-if (metadata != null || !toleratesErrors) { audit.acknowledged(record, metadata); }
-if (!(record instanceof RowRecord row)) {
+    if (metadata != null || !toleratesErrors) {
+      audit.acknowledged(record, metadata);
+    }
+    if (!(record instanceof RowRecord row)) {
       finished = true;
     } else if (metadata == null) {
       counts.add(toleratesErrors ? SourceCounts.Count.DROPPED : SourceCounts.Count.FILTERED, 1);

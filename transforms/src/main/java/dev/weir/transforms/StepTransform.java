@@ -1,7 +1,5 @@
 package dev.weir.transforms;
 
-import dev.weir.rows.connect.NoRow;
-
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
@@ -15,6 +13,7 @@ import dev.weir.rows.RowHeaders;
 import dev.weir.rows.RowType;
 import dev.weir.rows.UnreadableException;
 import dev.weir.rows.connect.ConnectJson;
+import dev.weir.rows.connect.NoRow;
 import dev.weir.rows.connect.Row;
 import java.util.Map;
 import org.apache.kafka.common.config.ConfigDef;
@@ -35,7 +34,7 @@ abstract class StepTransform<R extends ConnectRecord<R>> implements Transformati
   private final StepKind kind;
   private @Nullable RowTransforms step;
   private @Nullable Refusals refusals;
-private boolean marksDropped;
+  private boolean marksDropped;
 
   private enum Mode {
     RETRACT,
@@ -78,7 +77,8 @@ private boolean marksDropped;
         Type.BOOLEAN,
         false,
         Importance.LOW,
-        "Hands a record that is dropped on with no key and no value, for one of Weir's sinks to count in its audit.");
+        "Hands a record that is dropped on with no key and no value, for one of Weir's sinks to"
+            + " count in its audit.");
     return Refusals.define(definition);
   }
 
@@ -93,7 +93,7 @@ private boolean marksDropped;
             settings.optional(SCHEMA).map(RowType::parse),
             options.getOrDefault(CHANGELOG_MODE, "").strip().equalsIgnoreCase("retract"));
     refusals = new Refusals(settings);
-marksDropped = settings.getBoolean(StepKind.MARK_DROPPED);
+    marksDropped = settings.getBoolean(StepKind.MARK_DROPPED);
   }
 
   @Override
@@ -108,7 +108,7 @@ marksDropped = settings.getBoolean(StepKind.MARK_DROPPED);
     } catch (UnreadableException e) {
       // A later transform may be a mask, which this one cannot know.
       requireNonNull(refusals).add(record, kind.label() + ": " + own.fitToTell(e).getMessage());
-return dropped(record, NoRow.SET_ASIDE);
+      return dropped(record, NoRow.SET_ASIDE);
     }
   }
 
@@ -121,7 +121,14 @@ return dropped(record, NoRow.SET_ASIDE);
 
   private @Nullable R dropped(R record, SchemaAndValue mark) {
     return marksDropped
-        ? record.newRecord(record.topic(), record.kafkaPartition(), null, null, mark.schema(), null, record.timestamp())
+        ? record.newRecord(
+            record.topic(),
+            record.kafkaPartition(),
+            null,
+            null,
+            mark.schema(),
+            null,
+            record.timestamp())
         : null;
   }
 

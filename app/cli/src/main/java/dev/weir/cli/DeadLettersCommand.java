@@ -1,6 +1,5 @@
 package dev.weir.cli;
 
-import dev.weir.cluster.Selection;
 import dev.weir.cluster.Wanted;
 import dev.weir.cluster.connect.Connect;
 import dev.weir.letters.Causes;
@@ -54,15 +53,7 @@ final class DeadLettersCommand implements Callable<Integer> {
       throw new ConfigException("--reveal and --replay do not go together");
     }
     Pipeline pipeline = PipelineFile.forUpkeep(cluster.file(), System.getenv());
-    only.names()
-        .forEach(
-            name ->
-                Selection.requireAmong(
-                    name, pipeline.streams().stream().map(Pipeline.DataStream::name).toList()));
-    List<Pipeline.DataStream> streams =
-        pipeline.streams().stream()
-            .filter(stream -> only.names().isEmpty() || only.names().contains(stream.name()))
-            .toList();
+    List<Pipeline.DataStream> streams = only.among(pipeline);
     Optional<Connect> connect = broker.cluster(cluster, pipeline);
     // A sink that still has the old schema would refuse the mended rows, or drop their new columns.
     connect

@@ -23,4 +23,16 @@ final class StreamsOption {
   Selection of(Pipeline pipeline, Connect connect) {
     return Selection.of(pipeline, connect, names, stream -> false);
   }
+
+  /** The streams of the file that are named, or all. */
+  List<Pipeline.DataStream> among(Pipeline pipeline) {
+    names()
+        .forEach(
+            name ->
+                Selection.requireAmong(
+                    name, pipeline.streams().stream().map(Pipeline.DataStream::name).toList()));
+    return pipeline.streams().stream()
+        .filter(stream -> names().isEmpty() || names().contains(stream.name()))
+        .toList();
+  }
 }

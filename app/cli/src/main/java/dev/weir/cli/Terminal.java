@@ -1,15 +1,12 @@
 package dev.weir.cli;
 
-import static java.util.stream.Collectors.joining;
-
 import dev.weir.local.Folders;
+import dev.weir.pipeline.Columns;
 import dev.weir.pipeline.Pipeline;
 import java.net.URI;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.Arrays;
 import java.util.List;
-import java.util.stream.IntStream;
 import org.apache.kafka.common.config.ConfigException;
 import org.apache.kafka.common.errors.InterruptException;
 import org.apache.logging.log4j.core.config.Configurator;
@@ -35,19 +32,8 @@ final class Terminal {
     pipeline.warnings().forEach(warning -> say("warning: " + warning));
   }
 
-  /** Prints rows as a result, with each column as wide as its widest cell. */
   static void printTable(List<List<String>> rows) {
-    int[] widths = new int[rows.get(0).size()];
-    Arrays.setAll(
-        widths, column -> rows.stream().mapToInt(row -> row.get(column).length()).max().orElse(0));
-    for (List<String> row : rows) {
-      System.out.println(
-          IntStream.range(0, widths.length)
-              .mapToObj(
-                  column -> row.get(column) + " ".repeat(widths[column] - row.get(column).length()))
-              .collect(joining("  "))
-              .stripTrailing());
-    }
+    Columns.aligned(rows).forEach(System.out::println);
   }
 
   static void error(String message) {

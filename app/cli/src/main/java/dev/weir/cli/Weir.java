@@ -34,6 +34,7 @@ import picocli.CommandLine.Command;
       DeleteCommand.class,
       ReplayCommand.class,
       DeadLettersCommand.class,
+      AuditCommand.class,
       RenderCommand.class,
       JoinCommand.class,
       DecodeCommand.class,

@@ -29,7 +29,8 @@ record Belongings(Pipeline pipeline, Set<String> streams, Set<String> readers, S
     for (StepName stream : writers()) {
       String topic = stream.toString();
       String letters = SideTopics.deadLetters(topic);
-      List<String> found = new ArrayList<>(List.of(letters, Letters.marksOf(letters), SideTopics.audit(topic)));
+      List<String> found =
+          new ArrayList<>(List.of(letters, Letters.marksOf(letters), SideTopics.audit(topic)));
       if (existing.contains(SideTopics.progress(topic))) {
         found.add(topic);
         existing.stream()

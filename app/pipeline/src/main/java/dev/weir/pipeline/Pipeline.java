@@ -46,7 +46,11 @@ public record Pipeline(
     /** The topics that the pipeline makes for it. */
     public List<NewTopic> topics() {
       return inPlace()
-          ? List.of() : Stream.concat( Stream.of( SideTopics.stream(topic, Optional.of(partitions), replicas, topicConfig), SideTopics.auditTopic(audit(), replicas)),
+          ? List.of()
+          : Stream.concat(
+                  Stream.of(
+                      SideTopics.stream(topic, Optional.of(partitions), replicas, topicConfig),
+                      SideTopics.auditTopic(audit(), replicas)),
                   SideTopics.of(topic, replicas).stream())
               .toList();
     }

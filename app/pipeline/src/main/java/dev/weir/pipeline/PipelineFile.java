@@ -1,12 +1,11 @@
 package dev.weir.pipeline;
 
-import dev.weir.reports.SideTopics;
-import dev.weir.reports.audit.AuditReport;
-
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.weir.reports.KafkaAccess;
+import dev.weir.reports.SideTopics;
+import dev.weir.reports.audit.AuditReport;
 import dev.weir.rows.UnreadableException;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -191,7 +190,7 @@ public final class PipelineFile {
     Optional<Short> replicas =
         block.find("replication_factor").map(given -> (short) values.number(given, 100));
     if (writer.draft().type() == StepType.JOIN) {
-writer.draft().set(AuditReport.TOPIC, SideTopics.audit(topic));
+      writer.draft().set(AuditReport.TOPIC, SideTopics.audit(topic));
       replicas.ifPresent(
           count -> writer.draft().set(KafkaAccess.PREFIX + "replication.factor", count.toString()));
     }

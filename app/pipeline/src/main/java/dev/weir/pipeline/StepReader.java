@@ -1,7 +1,5 @@
 package dev.weir.pipeline;
 
-import dev.weir.reports.audit.AuditReport;
-
 import dev.weir.converters.FormatConfig;
 import dev.weir.converters.RowConverter;
 import dev.weir.converters.TopicFormat;
@@ -13,6 +11,7 @@ import dev.weir.files.store.Location;
 import dev.weir.files.store.StoreOptions;
 import dev.weir.http.HttpSourceConfig;
 import dev.weir.reports.SideTopics;
+import dev.weir.reports.audit.AuditReport;
 import dev.weir.reports.sink.LetterOptions;
 import dev.weir.reports.source.SourceOptions;
 import dev.weir.reshape.StepKind;
@@ -60,7 +59,7 @@ final class StepReader {
       return new Writer(draft, ForeignBlock.source(topic, draft, draft.transforms(), values));
     }
     draft.set(AuditReport.TOPIC, SideTopics.audit(topic));
-TransformChain chain = new TransformChain(draft, ownSource(topic, draft), values);
+    TransformChain chain = new TransformChain(draft, ownSource(topic, draft), values);
     chain.addToConnector(chain.addToWriter(draft.transforms()));
     return new Writer(draft, chain.shape());
   }

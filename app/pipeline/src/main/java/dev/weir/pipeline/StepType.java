@@ -1,7 +1,5 @@
 package dev.weir.pipeline;
 
-import dev.weir.reports.audit.AuditReport;
-
 import dev.weir.elasticsearch.ElasticsearchSinkConfig;
 import dev.weir.elasticsearch.ElasticsearchSinkConnector;
 import dev.weir.files.FilesSinkConfig;
@@ -17,6 +15,7 @@ import dev.weir.join.plan.JoinOptions;
 import dev.weir.mysql.MysqlSourceConfig;
 import dev.weir.mysql.MysqlSourceConnector;
 import dev.weir.reports.KafkaAccess;
+import dev.weir.reports.audit.AuditReport;
 import dev.weir.reports.sink.LetterOptions;
 import dev.weir.reports.source.SourceOptions;
 import dev.weir.reshape.RowTransforms;
@@ -62,7 +61,8 @@ public enum StepType {
       Set.of(
           SourceOptions.TOPIC,
           SourceOptions.READ_ID,
-          LetterOptions.TOPIC, AuditReport.TOPIC,
+          LetterOptions.TOPIC,
+          AuditReport.TOPIC,
           KafkaAccess.BOOTSTRAP_SERVERS,
           RowTransforms.OPTION,
           JoinConfig.APPLICATION_ID,

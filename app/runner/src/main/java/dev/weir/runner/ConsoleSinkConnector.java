@@ -1,22 +1,21 @@
 package dev.weir.runner;
 
-import dev.weir.reports.audit.SinkAudit;
-import dev.weir.rows.connect.NoRow;
-import org.apache.kafka.clients.consumer.OffsetAndMetadata;
-import org.apache.kafka.common.TopicPartition;
-
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.weir.converters.RowLines;
 import dev.weir.options.WeirVersion;
+import dev.weir.reports.audit.SinkAudit;
 import dev.weir.rows.Json;
 import dev.weir.rows.Op;
 import dev.weir.rows.RowHeaders;
 import dev.weir.rows.connect.ConnectJson;
+import dev.weir.rows.connect.NoRow;
 import java.io.ByteArrayOutputStream;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
+import org.apache.kafka.clients.consumer.OffsetAndMetadata;
+import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.config.ConfigDef;
 import org.apache.kafka.connect.connector.Task;
 import org.apache.kafka.connect.errors.ConnectException;
@@ -27,7 +26,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Prints each row as one line of JSON. It runs only within {@code weir run}. */
 public final class ConsoleSinkConnector extends SinkConnector {
-private Map<String, String> given = Map.of();
+  private Map<String, String> given = Map.of();
 
   @Override
   public String version() {
@@ -40,9 +39,12 @@ private Map<String, String> given = Map.of();
   }
 
   @Override
-  public void start(Map<String, String> options) { given = options; }
+  public void start(Map<String, String> options) {
+    given = options;
+  }
 
-@Override public Class<? extends Task> taskClass() {
+  @Override
+  public Class<? extends Task> taskClass() {
     return Printer.class;
   }
 
@@ -56,7 +58,7 @@ private Map<String, String> given = Map.of();
 
   /** The task. A batch is printed whole, so that the lines of two sinks never mix. */
   public static final class Printer extends SinkTask {
-private SinkAudit audit = new SinkAudit(Map.of());
+    private SinkAudit audit = new SinkAudit(Map.of());
 
     @Override
     public String version() {
@@ -64,13 +66,17 @@ private SinkAudit audit = new SinkAudit(Map.of());
     }
 
     @Override
-    public void start(Map<String, String> options) { audit = new SinkAudit(options); }
+    public void start(Map<String, String> options) {
+      audit = new SinkAudit(options);
+    }
 
     @Override
     public void put(Collection<SinkRecord> records) {
       ByteArrayOutputStream lines = new ByteArrayOutputStream();
       for (SinkRecord record : records) {
-if (NoRow.is(record)) { continue; }
+        if (NoRow.is(record)) {
+          continue;
+        }
         String op = ConnectJson.header(record, RowHeaders.OP);
         byte[] row =
             record.value() == null
@@ -84,15 +90,16 @@ if (NoRow.is(record)) { continue; }
       }
       System.out.writeBytes(lines.toByteArray());
       if (System.out.checkError()) {
-        throw new ConnectException("standard output is closed"); }
- audit.took(records);
- }
-
-    @Override
-    public Map<TopicPartition, OffsetAndMetadata> preCommit(Map<TopicPartition, OffsetAndMetadata> printed) {
-      return audit.finished(printed);
+        throw new ConnectException("standard output is closed");
+      }
+      audit.took(records);
     }
 
+    @Override
+    public Map<TopicPartition, OffsetAndMetadata> preCommit(
+        Map<TopicPartition, OffsetAndMetadata> printed) {
+      return audit.finished(printed);
+    }
 
     /** Weir's keys are JSON objects. Those of others are shown as text. */
     private static byte @Nullable [] key(SinkRecord record) {
@@ -104,4 +111,8 @@ if (NoRow.is(record)) { continue; }
     }
 
     @Override
-    public void stop() { audit.close(); } } }
+    public void stop() {
+      audit.close();
+    }
+  }
+}

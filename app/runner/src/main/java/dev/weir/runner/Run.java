@@ -1,5 +1,10 @@
 package dev.weir.runner;
 
+import dev.weir.audit.Audit;
+import dev.weir.audit.AuditText;
+import dev.weir.audit.Auditor;
+import dev.weir.audit.Verdict;
+import dev.weir.audit.evidence.TooMuchException;
 import dev.weir.files.marker.BoundedRead;
 import dev.weir.http.HttpSourceConfig;
 import dev.weir.iceberg.options.ControlTopic;
@@ -18,7 +23,10 @@ import dev.weir.reports.TopicReader;
 import dev.weir.reports.Topics;
 import dev.weir.reports.source.SourceOptions;
 import java.nio.file.Path;
+import java.time.Instant;
+import java.time.temporal.ChronoUnit;
 import java.util.ArrayDeque;
+import java.util.ArrayList;
 import java.util.Deque;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -39,6 +47,7 @@ public final class Run implements AutoCloseable {
   private final Consumer<String> say;
   private final Status status;
   private final String read = UUID.randomUUID().toString();
+  private final Instant began = Instant.now().truncatedTo(ChronoUnit.MILLIS);
   private final Deque<AutoCloseable> resources = new ArrayDeque<>();
   private final Map<Pipeline.DataStream, WindowJoin> joins = new LinkedHashMap<>();
   private final KafkaAccess kafka;
@@ -141,7 +150,10 @@ public final class Run implements AutoCloseable {
     tally.lines().forEach(say);
     tally.setAside(true).forEach(say);
     // What nobody has asked to have skipped is a fault.
-    List<String> faults = tally.setAside(false);
+    List<String> faults = new ArrayList<>(tally.setAside(false));
+    if (audit() == Verdict.MISSING) {
+      faults.add("the audit finds records missing");
+    }
     if (!faults.isEmpty()) {
       throw new RunException(String.join("\n", faults));
     }
@@ -156,6 +168,17 @@ public final class Run implements AutoCloseable {
     }
     if (interrupted) {
       Thread.currentThread().interrupt();
+    }
+  }
+
+  private Verdict audit() {
+    try (Auditor auditor = new Auditor(pipeline, kafka)) {
+      Audit audit = auditor.audit(Optional.of(began));
+      AuditText.lines(audit, "FILE").forEach(say);
+      return audit.verdict();
+    } catch (TooMuchException e) {
+      say.accept("note: this run is too large to be audited here; weir audit can take it in parts");
+      return Verdict.UNKNOWN;
     }
   }
 

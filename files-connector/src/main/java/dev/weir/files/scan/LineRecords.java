@@ -72,7 +72,7 @@ public final class LineRecords {
     try {
       SourceRows.Rows read = reader.read(file.lineId(), line);
       read.filtered().forEach(id -> passes.count("filtered"));
-reports.audit().filtered(read.filtered());
+      reports.audit().filtered(read.filtered());
       return read.kept();
     } catch (UnreadableException fault) {
       String place = file.names().file() + ":" + file.offset().line();

@@ -59,7 +59,7 @@ public final class BodyReader {
     List<Batch.Piece> pieces = new ArrayList<>();
     int kept = 0;
     int places = 0;
-List<List<String>> filtered = new ArrayList<>();
+    List<List<String>> filtered = new ArrayList<>();
     for (Span span = pieceAfter(body, Span.startOf(body));
         span != null;
         span = pieceAfter(body, span)) {
@@ -73,7 +73,9 @@ List<List<String>> filtered = new ArrayList<>();
       }
       kept += read.kept().size();
       places += read.kept().size() + read.filtered().size();
-if (!read.filtered().isEmpty()) { filtered.add(read.filtered()); }
+      if (!read.filtered().isEmpty()) {
+        filtered.add(read.filtered());
+      }
     }
     return new Batch(pieces, kept, filtered);
   }

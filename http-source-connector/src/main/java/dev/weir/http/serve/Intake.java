@@ -1,8 +1,5 @@
 package dev.weir.http.serve;
 
-import java.util.List;
-import java.util.function.Consumer;
-
 import dev.weir.http.read.BadMessageException;
 import dev.weir.http.read.Batch;
 import dev.weir.http.read.BodyReader;
@@ -11,10 +8,12 @@ import dev.weir.http.relay.Counts;
 import dev.weir.http.relay.Outcome;
 import dev.weir.http.relay.Relay;
 import java.io.IOException;
+import java.util.List;
 import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
+import java.util.function.Consumer;
 import java.util.function.LongSupplier;
 import org.eclipse.jetty.http.HttpStatus;
 import org.eclipse.jetty.io.Connection;
@@ -36,7 +35,7 @@ public final class Intake {
   private final Relay relay;
   private final Counts counts;
   private final Consumer<List<String>> onFiltered;
-private final LongSupplier clock;
+  private final LongSupplier clock;
   private final RequestIds ids = new RequestIds();
 
   /** Before the start, every sender was turned away. */
@@ -47,8 +46,10 @@ private final LongSupplier clock;
       Allowance memory,
       BodyReader reader,
       Relay relay,
-      Counts counts, Consumer<List<String>> onFiltered, LongSupplier clock) {
-this.onFiltered = onFiltered;
+      Counts counts,
+      Consumer<List<String>> onFiltered,
+      LongSupplier clock) {
+    this.onFiltered = onFiltered;
     this.terms = terms;
     this.memory = memory;
     this.reader = reader;
@@ -119,7 +120,7 @@ this.onFiltered = onFiltered;
       return Reply.unavailable(outcome.reason());
     }
     counts.add(Counts.Count.FILTERED, filtered.stream().mapToInt(List::size).sum());
-filtered.forEach(onFiltered);
+    filtered.forEach(onFiltered);
     counts.add(Counts.Count.SPOOLED, outcome == Outcome.SPOOLED ? 1 : 0);
     return Reply.ok("rows", rows).with("spooled", outcome == Outcome.SPOOLED);
   }

@@ -120,7 +120,9 @@ class BodyReaderTest {
     assertThat(rows(batch))
         .map(row -> row.headers().lastWithName("weir.id").value())
         .containsExactly("id:0", "id:700", "id:1400");
-    assertThat(batch.filtered().stream().flatMap(List::stream)).hasSize(1997).doesNotHaveDuplicates();
+    assertThat(batch.filtered().stream().flatMap(List::stream))
+        .hasSize(1997)
+        .doesNotHaveDuplicates();
   }
 
   @Test

@@ -86,7 +86,8 @@ class LineupTest {
   }
 
   private static Batch batch(int pieces, long weight) {
-    return new Batch(Collections.nCopies(pieces, new Batch.Piece(List::of, weight)), pieces, List.of());
+    return new Batch(
+        Collections.nCopies(pieces, new Batch.Piece(List::of, weight)), pieces, List.of());
   }
 
   /** All that surrounds a lineup, done naively. A position in the spool counts entries. */

@@ -1,9 +1,8 @@
 package dev.weir.backpressure;
 
-import dev.weir.reports.audit.SinkAudit;
-
 import static java.util.Objects.requireNonNull;
 
+import dev.weir.reports.audit.SinkAudit;
 import dev.weir.rows.connect.NoRow;
 import java.time.Duration;
 import java.util.Collection;
@@ -27,14 +26,14 @@ public abstract class PendingWritesTask extends SinkTask {
 
   private @Nullable PendingWrites writes;
   private SinkAudit audit = new SinkAudit(Map.of());
-private boolean paused;
+  private boolean paused;
 
   protected abstract PendingWrites connect(Map<String, String> options, SinkAudit audit);
 
   @Override
   public final void start(Map<String, String> options) {
     audit = new SinkAudit(options);
-writes = connect(options, audit);
+    writes = connect(options, audit);
   }
 
   @Override
@@ -48,7 +47,7 @@ writes = connect(options, audit);
     PendingWrites pending = requireNonNull(writes);
 
     audit.took(records);
-for (SinkRecord record : records) {
+    for (SinkRecord record : records) {
       if (!NoRow.is(record)) {
         pending.add(record);
       }
@@ -94,13 +93,13 @@ for (SinkRecord record : records) {
   @Override
   public final void close(Collection<TopicPartition> partitions) {
     requireNonNull(writes).abandon(Set.copyOf(partitions));
-audit.abandon(partitions);
+    audit.abandon(partitions);
   }
 
   @Override
   public final void stop() {
     audit.close();
-if (writes != null) {
+    if (writes != null) {
       writes.close();
     }
   }

@@ -21,7 +21,8 @@ public final class SharedClients implements AutoCloseable {
   private final KafkaAccess kafka;
   private final Clients clients;
 
-  private record Clients(Topics topics, Producer<byte[], byte[]> producer, Set<SharedClients> users) {}
+  private record Clients(
+      Topics topics, Producer<byte[], byte[]> producer, Set<SharedClients> users) {}
 
   public SharedClients(KafkaAccess kafka) {
     this.kafka = kafka;

@@ -31,7 +31,10 @@ public final class Start {
         switch (text.strip().toLowerCase(Locale.ROOT)) {
           case "earliest" -> Optional.empty();
           case "latest" -> Optional.of(OffsetSpec.latest());
-          default -> Optional.of(OffsetSpec.forTimestamp(Math.max(0, time(text).toEpochMilli())));
+          default ->
+              Optional.of(
+                  OffsetSpec.forTimestamp(
+                      Math.max(0, time(text, "earliest, latest").toEpochMilli())));
         };
   }
 
@@ -72,7 +75,8 @@ public final class Start {
     return found;
   }
 
-  private static Instant time(String text) {
+  /** Reads a time in any spelling that a column takes. {@code others} says what else is allowed. */
+  public static Instant time(String text, String others) {
     String problem = "it is blank";
     try {
       ColumnType type = ColumnType.Temporal.of(ColumnType.Temporal.Kind.TIMESTAMP_TZ, 3);
@@ -83,6 +87,6 @@ public final class Start {
       problem = UnreadableException.quote(text) + " is none of them";
     }
     throw new IllegalArgumentException(
-        "must be earliest, latest, or a time such as 2024-05-20T10:00:00Z; " + problem);
+        "must be " + others + ", or a time such as 2024-05-20T10:00:00Z; " + problem);
   }
 }

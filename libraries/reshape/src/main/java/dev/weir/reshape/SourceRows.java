@@ -1,13 +1,13 @@
 package dev.weir.reshape;
 
-import java.util.stream.IntStream;
-
 import dev.weir.rows.UnreadableException;
 import dev.weir.rows.connect.IdentifiedRow;
 import dev.weir.rows.connect.Row;
+import java.util.AbstractList;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Supplier;
+import java.util.stream.IntStream;
 
 /**
  * The last stretch from a source's message to its records.
@@ -45,21 +45,25 @@ public record SourceRows(RowTransforms transforms, boolean writesCounterparts) {
       List<Row> read = decoding.get();
       List<IdentifiedRow> rows = new ArrayList<>(read.size());
       IntStream.Builder dropped = IntStream.builder();
-for (int i = 0; i < read.size(); i++) {
+      for (int i = 0; i < read.size(); i++) {
         Row row = transforms.apply(read.get(i));
         if (row != null) {
           row = writesCounterparts || row.counterpart() == null ? row : row.withCounterpart(null);
-          rows.add(new IdentifiedRow(row, row.headers(id + ":" + (first + i)))); } else { dropped.add(first + i); }
+          rows.add(new IdentifiedRow(row, row.headers(id + ":" + (first + i))));
+        } else {
+          dropped.add(first + i);
+        }
       }
-      return new Rows(rows, rows.size() == read.size() ? List.of() : idsOf(id, dropped.build().toArray()));
+      return new Rows(
+          rows, rows.size() == read.size() ? List.of() : idsOf(id, dropped.build().toArray()));
     } catch (UnreadableException e) {
       throw transforms.fitToTell(e);
     }
   }
 
-/** Each is spelled out only when it is asked for, since a request may have millions. */
+  /** Each is spelled out only when it is asked for, since a request may have millions. */
   private static List<String> idsOf(String id, int[] places) {
-    return new java.util.AbstractList<>() {
+    return new AbstractList<>() {
       @Override
       public String get(int index) {
         return id + ":" + places[index];

@@ -1,7 +1,5 @@
 package dev.weir.mysql.capture;
 
-import org.apache.kafka.clients.producer.RecordMetadata;
-
 import static java.util.stream.Collectors.toMap;
 import static java.util.stream.Collectors.toSet;
 
@@ -24,6 +22,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import org.apache.kafka.clients.producer.RecordMetadata;
 import org.apache.kafka.connect.errors.ConnectException;
 import org.apache.kafka.connect.source.SourceRecord;
 import org.apache.kafka.connect.storage.OffsetStorageReader;
@@ -97,7 +96,7 @@ public final class Capture implements AutoCloseable {
 
   /** May be called on any thread. */
   public void acknowledge(SourceRecord record, @Nullable RecordMetadata metadata) {
-standing.acknowledged(record, metadata);
+    standing.acknowledged(record, metadata);
     Outbox.acknowledge(record);
   }
 

@@ -1,11 +1,10 @@
 package dev.weir.mysql.capture;
 
 import dev.weir.reports.audit.SourceAudit;
-import java.util.List;
-import java.util.Optional;
-
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 
 /** What a stream has passed on since its task started. Another thread reports it. */
 final class Counts {
@@ -13,11 +12,16 @@ final class Counts {
 
   private SourceAudit audit = new SourceAudit(Optional.empty());
 
-void reportTo(SourceAudit own) { audit = own; }
+  void reportTo(SourceAudit own) {
+    audit = own;
+  }
 
-void filtered(List<String> ids) { add("filtered", ids.size()); audit.filtered(ids); }
+  void filtered(List<String> ids) {
+    add("filtered", ids.size());
+    audit.filtered(ids);
+  }
 
-synchronized void add(String name, long count) {
+  synchronized void add(String name, long count) {
     counts.merge(name, count, Long::sum);
   }
 

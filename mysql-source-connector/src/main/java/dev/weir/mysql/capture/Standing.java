@@ -1,13 +1,9 @@
 package dev.weir.mysql.capture;
 
-import dev.weir.reports.audit.AuditTopic;
-import org.apache.kafka.clients.producer.RecordMetadata;
-import org.apache.kafka.connect.source.SourceRecord;
-import org.jspecify.annotations.Nullable;
-
 import static java.util.stream.Collectors.toSet;
 
 import dev.weir.reports.KafkaAccess;
+import dev.weir.reports.audit.AuditTopic;
 import dev.weir.reports.source.ProgressWriter;
 import dev.weir.reports.source.SourceOptions;
 import dev.weir.reports.source.SourceStatus;
@@ -17,6 +13,9 @@ import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.Set;
 import java.util.function.Supplier;
+import org.apache.kafka.clients.producer.RecordMetadata;
+import org.apache.kafka.connect.source.SourceRecord;
+import org.jspecify.annotations.Nullable;
 
 /** Reports how far each stream is. While the server is away it reports nothing. */
 final class Standing implements AutoCloseable {
@@ -44,15 +43,18 @@ final class Standing implements AutoCloseable {
                     options.read(),
                     false,
                     false,
-                    Optional.of(kafka), stream.auditTopic().map(topic -> new AuditTopic(kafka, topic, stream.topic(), 0))),
+                    Optional.of(kafka),
+                    stream
+                        .auditTopic()
+                        .map(topic -> new AuditTopic(kafka, topic, stream.topic(), 0))),
                 () -> statusOf(stream, counts)));
     writer = new ProgressWriter(kafka, statuses, () -> connected);
- streams.forEach((stream, counts) -> writer.auditOf(stream.topic()).ifPresent(counts::reportTo));
- }
+    streams.forEach((stream, counts) -> writer.auditOf(stream.topic()).ifPresent(counts::reportTo));
+  }
 
- void acknowledged(SourceRecord record, @Nullable RecordMetadata metadata) {
-   writer.auditOf(record.topic()).ifPresent(audit -> audit.acknowledged(record, metadata));
- }
+  void acknowledged(SourceRecord record, @Nullable RecordMetadata metadata) {
+    writer.auditOf(record.topic()).ifPresent(audit -> audit.acknowledged(record, metadata));
+  }
 
   void connected(boolean isConnected) {
     connected = isConnected;

@@ -1,7 +1,5 @@
 package dev.weir.mysql.capture;
 
-import dev.weir.reports.audit.AuditReport;
-
 import static org.apache.kafka.common.config.ConfigDef.NO_DEFAULT_VALUE;
 
 import dev.weir.mysql.row.Table;
@@ -11,6 +9,7 @@ import dev.weir.options.OptionException;
 import dev.weir.options.Settings;
 import dev.weir.options.Validators;
 import dev.weir.reports.SideTopics;
+import dev.weir.reports.audit.AuditReport;
 import dev.weir.reports.source.SourceOptions;
 import dev.weir.reshape.RowTransforms;
 import dev.weir.reshape.SourceRows;
@@ -34,7 +33,8 @@ public record StreamOptions(
     boolean upsert,
     SchemaRules rules,
     int generation,
-    SourceRows rows, Optional<String> auditTopic) {
+    SourceRows rows,
+    Optional<String> auditTopic) {
   public static final String TABLE = "table";
   public static final String DATABASE = "database";
   public static final String KEY_FIELDS = "key.fields";
@@ -115,7 +115,8 @@ public record StreamOptions(
         settings.getInt(GENERATION),
         new SourceRows(
             RowTransforms.of(settings, Optional.empty(), !upsert),
-            settings.getBoolean(COUNTERPART_HEADER)), settings.optional(AuditReport.TOPIC));
+            settings.getBoolean(COUNTERPART_HEADER)),
+        settings.optional(AuditReport.TOPIC));
   }
 
   public boolean takes(Table table) {

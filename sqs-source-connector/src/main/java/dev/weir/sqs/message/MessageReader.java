@@ -76,8 +76,9 @@ public final class MessageReader implements AutoCloseable {
             SourceCounts.Count.TRUNCATES,
             Math.max(0, truncates - truncatesCounted.getAndAccumulate(truncates, Math::max)));
       }
-      if (!read.rows().filtered().isEmpty()) { counts.add(SourceCounts.Count.FILTERED, read.rows().filtered().size());
-reports.audit().filtered(read.rows().filtered());
+      if (!read.rows().filtered().isEmpty()) {
+        counts.add(SourceCounts.Count.FILTERED, read.rows().filtered().size());
+        reports.audit().filtered(read.rows().filtered());
       }
       claim.expect(records.size(), read.bytes() + (long) RECORD_OVERHEAD * records.size());
       return records;

@@ -1,13 +1,12 @@
 package dev.weir.iceberg.options;
 
-import dev.weir.reports.audit.AuditReport;
-
 import static org.apache.kafka.common.config.ConfigDef.NO_DEFAULT_VALUE;
 
 import dev.weir.options.OptionException;
 import dev.weir.options.Settings;
 import dev.weir.options.Validators;
 import dev.weir.reports.KafkaAccess;
+import dev.weir.reports.audit.AuditReport;
 import dev.weir.rows.RowType;
 import dev.weir.rows.UnreadableException;
 import java.time.Duration;
@@ -76,10 +75,12 @@ public final class IcebergOptions extends Settings {
 
   public static ConfigDef definition() {
     return AuditReport.define(defineOwn());
-}
+  }
 
-private static ConfigDef defineOwn() {
-return new ConfigDef() .define( TABLE,
+  private static ConfigDef defineOwn() {
+    return new ConfigDef()
+        .define(
+            TABLE,
             Type.STRING,
             NO_DEFAULT_VALUE,
             Validators.parsedBy(IcebergOptions::tableName),

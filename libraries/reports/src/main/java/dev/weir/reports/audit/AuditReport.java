@@ -74,7 +74,8 @@ public record AuditReport(
     }
   }
 
-  public static ConfigDef define(ConfigDef definition) { return definition.define(
+  public static ConfigDef define(ConfigDef definition) {
+    return definition.define(
         TOPIC,
         ConfigDef.Type.STRING,
         null,

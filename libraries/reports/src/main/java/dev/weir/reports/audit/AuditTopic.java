@@ -15,17 +15,21 @@ public record AuditTopic(KafkaAccess kafka, String topic, String hop, int task) 
   public static Optional<AuditTopic> in(Map<String, String> options) {
     TaskId task = TaskId.in(options);
     return Optional.ofNullable(options.get(AuditReport.TOPIC))
-        .map(topic -> new AuditTopic(brokersIn(options), topic.strip(), task.connector(), task.number()));
+        .map(
+            topic ->
+                new AuditTopic(brokersIn(options), topic.strip(), task.connector(), task.number()));
   }
 
   AuditReport report(List<AuditReport.Span> spans, List<AuditReport.Listed> listed) {
-    return new AuditReport(AuditReport.VERSION, hop, task, System.currentTimeMillis(), spans, listed);
+    return new AuditReport(
+        AuditReport.VERSION, hop, task, System.currentTimeMillis(), spans, listed);
   }
 
   private static KafkaAccess brokersIn(Map<String, String> options) {
     if (!options.containsKey(KafkaAccess.BOOTSTRAP_SERVERS)) {
       throw new OptionException(AuditReport.TOPIC, "it needs " + KafkaAccess.BOOTSTRAP_SERVERS);
     }
-    return new KafkaAccess(new Settings(new ConfigDef(), options).originalsWithPrefix(KafkaAccess.PREFIX));
+    return new KafkaAccess(
+        new Settings(new ConfigDef(), options).originalsWithPrefix(KafkaAccess.PREFIX));
   }
 }

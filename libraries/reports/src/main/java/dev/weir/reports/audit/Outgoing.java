@@ -1,5 +1,7 @@
 package dev.weir.reports.audit;
 
+import static java.util.Objects.requireNonNullElse;
+
 import dev.weir.reports.SharedClients;
 import dev.weir.reports.SideTopics;
 import dev.weir.reports.Warnings;
@@ -11,14 +13,15 @@ import java.util.Optional;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.Future;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
 import org.apache.kafka.clients.producer.RecordMetadata;
 import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.errors.InterruptException;
+import org.apache.kafka.common.errors.RetriableException;
 import org.apache.kafka.connect.errors.ConnectException;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
-import static java.util.Objects.requireNonNullElse;
 
 /**
  * A task's reports until Kafka has them, in their order. One that may have failed is sent again,
@@ -61,7 +64,7 @@ final class Outgoing implements AutoCloseable {
         underWay = null;
         waiting.removeFirst();
       }
-    } catch (java.util.concurrent.TimeoutException stillUnderWay) {
+    } catch (TimeoutException stillUnderWay) {
       return false;
     } catch (InterruptedException e) {
       throw new InterruptException(e);
@@ -91,7 +94,7 @@ final class Outgoing implements AutoCloseable {
     String message = "an audit report was not written to " + to.topic() + ": " + cause.getMessage();
     if (fault instanceof InterruptException interrupt) {
       throw interrupt;
-    } else if (!(cause instanceof org.apache.kafka.common.errors.RetriableException)) {
+    } else if (!(cause instanceof RetriableException)) {
       throw new ConnectException(message);
     }
     warnings.warn(to.hop() + ": " + message + "; trying again");

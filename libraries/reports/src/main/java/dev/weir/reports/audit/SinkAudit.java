@@ -53,7 +53,8 @@ public final class SinkAudit implements AutoCloseable {
   }
 
   /** Reports that all before these offsets is finished, and gives those that may be committed. */
-  public Map<TopicPartition, OffsetAndMetadata> finished(Map<TopicPartition, OffsetAndMetadata> before) {
+  public Map<TopicPartition, OffsetAndMetadata> finished(
+      Map<TopicPartition, OffsetAndMetadata> before) {
     before.forEach((partition, next) -> deeds.finished(partition, next.offset()));
     return report(WAIT_BEFORE_COMMIT) ? before : Map.of();
   }
@@ -66,7 +67,9 @@ public final class SinkAudit implements AutoCloseable {
     took(records);
     Set<TopicPartition> partitions = new HashSet<>();
     records.forEach(
-        record -> partitions.add(new TopicPartition(record.originalTopic(), record.originalKafkaPartition())));
+        record ->
+            partitions.add(
+                new TopicPartition(record.originalTopic(), record.originalKafkaPartition())));
     partitions.forEach(partition -> deeds.finished(partition, Long.MAX_VALUE));
     while (!report(WAIT_BEFORE_COMMIT)) {
       took(List.of());

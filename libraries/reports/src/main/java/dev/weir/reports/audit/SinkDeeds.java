@@ -58,7 +58,12 @@ public final class SinkDeeds {
     Map<Long, Long> kept = aside.getOrDefault(partition, new TreeMap<>()).headMap(before);
     kept.forEach(
         (offset, hash) ->
-            gathered.add(AuditReport.Deed.SET_ASIDE, partition.topic(), partition.partition(), offset, hash));
+            gathered.add(
+                AuditReport.Deed.SET_ASIDE,
+                partition.topic(),
+                partition.partition(),
+                offset,
+                hash));
     kept.clear();
   }
 
@@ -79,7 +84,11 @@ public final class SinkDeeds {
 
   private void add(AuditReport.Deed deed, SinkRecord record, long hash) {
     gathered.add(
-        deed, record.originalTopic(), record.originalKafkaPartition(), record.originalKafkaOffset(), hash);
+        deed,
+        record.originalTopic(),
+        record.originalKafkaPartition(),
+        record.originalKafkaOffset(),
+        hash);
   }
 
   private void gather() {

@@ -27,7 +27,8 @@ public final class SourceAudit implements AutoCloseable {
 
   private final @Nullable Outgoing reports;
   private final Spans spans = new Spans();
-  private final Map<AuditReport.Deed, ByteArrayOutputStream> listed = new EnumMap<>(AuditReport.Deed.class);
+  private final Map<AuditReport.Deed, ByteArrayOutputStream> listed =
+      new EnumMap<>(AuditReport.Deed.class);
   private long reportedAt;
 
   public SourceAudit(Optional<AuditTopic> topic) {
@@ -42,7 +43,12 @@ public final class SourceAudit implements AutoCloseable {
     } else if (id != null && metadata != null && metadata.hasOffset()) {
       long hash = IdSum.hash(id);
       synchronized (this) {
-        spans.add(AuditReport.Deed.WROTE, metadata.topic(), metadata.partition(), metadata.offset(), hash);
+        spans.add(
+            AuditReport.Deed.WROTE,
+            metadata.topic(),
+            metadata.partition(),
+            metadata.offset(),
+            hash);
       }
     }
   }
@@ -86,7 +92,8 @@ public final class SourceAudit implements AutoCloseable {
   }
 
   private synchronized void list(AuditReport.Deed deed, String id) {
-    ByteArrayOutputStream hashes = listed.computeIfAbsent(deed, none -> new ByteArrayOutputStream());
+    ByteArrayOutputStream hashes =
+        listed.computeIfAbsent(deed, none -> new ByteArrayOutputStream());
     if (hashes.size() < MOST_LISTED_BYTES) {
       hashes.writeBytes(ByteBuffer.allocate(Long.BYTES).putLong(IdSum.hash(id)).array());
     }

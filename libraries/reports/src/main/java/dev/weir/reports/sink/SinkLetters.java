@@ -1,8 +1,5 @@
 package dev.weir.reports.sink;
 
-import dev.weir.reports.audit.SinkAudit;
-import java.util.function.Consumer;
-
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 
@@ -10,6 +7,7 @@ import dev.weir.reports.DeadLetter;
 import dev.weir.reports.DeadLetterWriter;
 import dev.weir.reports.SideTopics;
 import dev.weir.reports.Warnings;
+import dev.weir.reports.audit.SinkAudit;
 import dev.weir.rows.RowHeaders;
 import dev.weir.rows.connect.ConnectJson;
 import java.util.ArrayDeque;
@@ -22,6 +20,7 @@ import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
 import java.util.function.BiConsumer;
+import java.util.function.Consumer;
 import java.util.function.Supplier;
 import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.common.KafkaException;
@@ -48,7 +47,7 @@ public final class SinkLetters implements AutoCloseable {
 
   private Consumer<SinkRecord> witness = record -> {};
 
-private record Pending(TopicPartition partition, long offset, Future<?> written) {}
+  private record Pending(TopicPartition partition, long offset, Future<?> written) {}
 
   public SinkLetters(LetterOptions options, Supplier<ErrantRecordReporter> connects) {
     this.options = options;
@@ -75,7 +74,7 @@ private record Pending(TopicPartition partition, long offset, Future<?> written)
     // The reason may quote the record, so it goes to the dead letter and not to the log.
     warnings.warn(options.connector() + ": " + description + " is set aside as a dead letter");
     witness.accept(record);
-pending.add(
+    pending.add(
         new Pending(
             partition, record.originalKafkaOffset(), write(record, kind, reason, description)));
     return pending.getLast().written();

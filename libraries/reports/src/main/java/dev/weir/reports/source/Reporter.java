@@ -1,18 +1,14 @@
 package dev.weir.reports.source;
 
-import dev.weir.reports.SharedClients;
-
 import dev.weir.reports.ProgressReport;
+import dev.weir.reports.SharedClients;
 import dev.weir.reports.SideTopics;
-import dev.weir.reports.Topics;
 import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
 import java.util.Optional;
 import java.util.TreeMap;
 import java.util.function.Supplier;
-import org.apache.kafka.clients.producer.Producer;
-import org.apache.kafka.clients.producer.ProducerRecord;
 
 /** Reports on one stream of a source's task once a second, and at once when it finishes. */
 final class Reporter {
@@ -76,8 +72,7 @@ final class Reporter {
             promise,
             null);
     // A report that is lost is only silence, and the next one replaces it.
-    var unused =
-        clients.send(SideTopics.progress(options.topic()), report.toJson());
+    var unused = clients.send(SideTopics.progress(options.topic()), report.toJson());
   }
 
   /**

@@ -1,8 +1,5 @@
 package dev.weir.reports.source;
 
-import dev.weir.reports.audit.AuditReport;
-import dev.weir.reports.audit.AuditTopic;
-
 import static org.apache.kafka.common.config.ConfigDef.NO_DEFAULT_VALUE;
 
 import dev.weir.options.OptionException;
@@ -11,6 +8,8 @@ import dev.weir.options.Validators;
 import dev.weir.reports.KafkaAccess;
 import dev.weir.reports.SideTopics;
 import dev.weir.reports.TaskId;
+import dev.weir.reports.audit.AuditReport;
+import dev.weir.reports.audit.AuditTopic;
 import dev.weir.rows.RowHeaders;
 import java.util.Optional;
 import org.apache.kafka.common.config.ConfigDef;
@@ -25,7 +24,8 @@ public record SourceOptions(
     String read,
     boolean ignoreParseErrors,
     boolean discard,
-    Optional<KafkaAccess> kafka, Optional<AuditTopic> audit) {
+    Optional<KafkaAccess> kafka,
+    Optional<AuditTopic> audit) {
   public static final String TOPIC = "topic";
   public static final String READ_ID = "read.id";
   public static final String IGNORE_PARSE_ERRORS = "ignore.parse.errors";
@@ -38,10 +38,12 @@ public record SourceOptions(
 
   public static ConfigDef define(ConfigDef definition) {
     return AuditReport.define(defineOwn(definition));
-}
+  }
 
-private static ConfigDef defineOwn(ConfigDef definition) {
-return definition .define( TOPIC,
+  private static ConfigDef defineOwn(ConfigDef definition) {
+    return definition
+        .define(
+            TOPIC,
             Type.STRING,
             NO_DEFAULT_VALUE,
             SideTopics.topicName(),
@@ -85,7 +87,8 @@ return definition .define( TOPIC,
         settings.getString(READ_ID),
         settings.getBoolean(IGNORE_PARSE_ERRORS),
         settings.choice(DEAD_LETTERS, DeadLetters.class) == DeadLetters.DISCARD,
-        KafkaAccess.of(settings), AuditTopic.in(settings.originalsStrings()));
+        KafkaAccess.of(settings),
+        AuditTopic.in(settings.originalsStrings()));
   }
 
   /** For a source that never returns to a message: refuses to skip one that nothing would keep. */

@@ -1,15 +1,14 @@
 package dev.weir.reports.source;
 
-import dev.weir.reports.audit.SourceAudit;
-import java.util.List;
-
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.weir.reports.DeadLetter;
 import dev.weir.reports.DeadLetterWriter;
 import dev.weir.reports.SideTopics;
 import dev.weir.reports.Warnings;
+import dev.weir.reports.audit.SourceAudit;
 import dev.weir.rows.UnreadableException;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
@@ -19,16 +18,14 @@ import org.apache.kafka.connect.errors.ConnectException;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/**
- * A source task's side of the side topics. With no {@code kafka.*} options it writes none.
- */
+/** A source task's side of the side topics. With no {@code kafka.*} options it writes none. */
 public final class SourceReports implements AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(SourceReports.class);
 
   private final SourceOptions options;
   private final Optional<ProgressWriter> progress;
   private final SourceAudit audit;
-private final Warnings warnings = new Warnings(LOG);
+  private final Warnings warnings = new Warnings(LOG);
   private final Optional<DeadLetterWriter> deadLetters;
 
   public SourceReports(SourceOptions options, Supplier<SourceStatus> status) {
@@ -38,7 +35,10 @@ private final Warnings warnings = new Warnings(LOG);
         options
             .kafka()
             .map(kafka -> new ProgressWriter(kafka, Map.of(options, status), () -> true));
-    audit = progress.flatMap(writer -> writer.auditOf(options.topic())).orElseGet(() -> new SourceAudit(Optional.empty()));
+    audit =
+        progress
+            .flatMap(writer -> writer.auditOf(options.topic()))
+            .orElseGet(() -> new SourceAudit(Optional.empty()));
   }
 
   public SourceAudit audit() {
@@ -67,7 +67,7 @@ private final Warnings warnings = new Warnings(LOG);
     warnings.warn(description + " cannot be read, and is skipped");
     if (options.discard() || deadLetters.isEmpty()) {
       audit.filtered(List.of(id));
-return CompletableFuture.completedFuture(null);
+      return CompletableFuture.completedFuture(null);
     }
     DeadLetter letter =
         new DeadLetter(
@@ -82,7 +82,9 @@ return CompletableFuture.completedFuture(null);
         .get()
         .write(
             new ProducerRecord<>(
-                SideTopics.deadLetters(options.topic()), null, (byte[]) null, raw, headers), description).thenRun(() -> audit.setAside(id));
+                SideTopics.deadLetters(options.topic()), null, (byte[]) null, raw, headers),
+            description)
+        .thenRun(() -> audit.setAside(id));
   }
 
   @Override

@@ -1,0 +1,67 @@
+package dev.weir.audit.balance;
+
+import dev.weir.audit.evidence.Reports;
+import dev.weir.reports.audit.AuditReport;
+import dev.weir.reports.audit.OffsetSet;
+import java.util.function.Function;
+import java.util.stream.Stream;
+import org.apache.kafka.common.TopicPartition;
+
+/**
+ * What a reader's reports say of one partition. A record that it was given more than once counts by
+ * the best that became of it.
+ *
+ * @param finished those that it is done with
+ * @param delivered those of them that it did not set aside every time
+ * @param unfiltered those that its transforms have let through
+ * @param recent those that it has finished within the audit's window
+ * @param again how often it has taken, within the window, what it had taken before
+ */
+record Course(
+    OffsetSet finished, OffsetSet delivered, OffsetSet unfiltered, OffsetSet recent, long again) {
+  static Course of(Reports reports, TopicPartition partition) {
+    OffsetSet taken =
+        all(reports.recent(), report -> did(report, AuditReport.Deed.TOOK, partition));
+    long takings =
+        reports
+            .recent()
+            .flatMap(report -> spans(report, AuditReport.Deed.TOOK, partition))
+            .mapToLong(OffsetSet::size)
+            .sum();
+    return new Course(
+        all(reports.all().stream(), report -> did(report, AuditReport.Deed.FINISHED, partition)),
+        all(
+            reports.all().stream(),
+            report ->
+                did(report, AuditReport.Deed.FINISHED, partition)
+                    .without(did(report, AuditReport.Deed.SET_ASIDE, partition))),
+        all(
+            reports.all().stream(),
+            report ->
+                did(report, AuditReport.Deed.TOOK, partition)
+                    .without(did(report, AuditReport.Deed.FILTERED, partition))),
+        all(reports.recent(), report -> did(report, AuditReport.Deed.FINISHED, partition))
+            .and(taken),
+        takings - taken.size());
+  }
+
+  static OffsetSet did(AuditReport report, AuditReport.Deed deed, TopicPartition partition) {
+    return OffsetSet.union(spans(report, deed, partition).toList());
+  }
+
+  private static Stream<OffsetSet> spans(
+      AuditReport report, AuditReport.Deed deed, TopicPartition partition) {
+    return report.spans().stream()
+        .filter(
+            span ->
+                span.deed() == deed
+                    && span.partition() == partition.partition()
+                    && span.topic().equals(partition.topic()))
+        .map(AuditReport.Span::offsets);
+  }
+
+  private static OffsetSet all(
+      Stream<AuditReport> reports, Function<AuditReport, OffsetSet> ofEach) {
+    return OffsetSet.union(reports.map(ofEach).filter(set -> !set.isEmpty()).toList());
+  }
+}

@@ -1,0 +1,54 @@
+package dev.weir.audit.balance;
+
+import dev.weir.audit.Finding;
+import dev.weir.audit.Verdict;
+import dev.weir.reports.audit.OffsetSet;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.LongFunction;
+import org.apache.kafka.common.TopicPartition;
+
+/** Records that have one thing wrong with them. It becomes a finding for each partition. */
+final class Faults {
+  private final Map<TopicPartition, List<OffsetSet>> offsets = new LinkedHashMap<>();
+  private final Map<TopicPartition, OffsetSet.Builder> single = new LinkedHashMap<>();
+  private final Map<TopicPartition, Long> earliest = new LinkedHashMap<>();
+
+  void add(TopicPartition partition, OffsetSet some, long time) {
+    if (!some.isEmpty()) {
+      offsets.computeIfAbsent(partition, none -> new ArrayList<>()).add(some);
+      earliest.merge(partition, time, Math::min);
+    }
+  }
+
+  /** A partition's offsets must rise. */
+  void add(TopicPartition partition, long offset, long time) {
+    single.computeIfAbsent(partition, none -> new OffsetSet.Builder()).add(offset);
+    earliest.merge(partition, time, Math::min);
+  }
+
+  long size() {
+    return places().stream().mapToLong(place -> place.offsets().size()).sum();
+  }
+
+  void tell(Verdict verdict, LongFunction<String> what, Tally tally) {
+    places()
+        .forEach(
+            place -> tally.find(Finding.of(verdict, what.apply(place.offsets().size())).at(place)));
+  }
+
+  List<Finding.Place> places() {
+    List<Finding.Place> places = new ArrayList<>();
+    earliest.forEach(
+        (partition, time) ->
+            places.add(
+                new Finding.Place(
+                    partition,
+                    OffsetSet.union(offsets.getOrDefault(partition, List.of()))
+                        .or(single.getOrDefault(partition, new OffsetSet.Builder()).build()),
+                    Tally.minuteOf(time))));
+    return places;
+  }
+}

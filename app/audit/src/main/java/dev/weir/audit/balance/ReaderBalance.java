@@ -1,0 +1,216 @@
+package dev.weir.audit.balance;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+import static java.util.stream.Collectors.toSet;
+
+import dev.weir.audit.Finding;
+import dev.weir.audit.Hop;
+import dev.weir.audit.Verdict;
+import dev.weir.audit.evidence.Facts;
+import dev.weir.audit.evidence.Held;
+import dev.weir.audit.evidence.Reports;
+import dev.weir.audit.evidence.Stretch;
+import dev.weir.audit.evidence.TopicRecords;
+import dev.weir.reports.audit.AuditReport;
+import dev.weir.reports.audit.OffsetSet;
+import dev.weir.rows.RowHeaders;
+import java.time.Instant;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Function;
+import org.apache.kafka.common.TopicPartition;
+
+/**
+ * Accounts for the records of a topic that a sink or a join reads. Each one before its committed
+ * offset must be one that it has reported as finished; the others are waiting.
+ */
+public final class ReaderBalance {
+  static final String SILENT =
+      "reports nothing; its plugin or its config may be older than the audit";
+
+  /** A gap of so few offsets may be only the markers of transactions. */
+  private static final int MARKERS = 8;
+
+  private final String name;
+  private final Facts facts;
+  private final Reports reports;
+  private final Input input;
+  private final Tally tally;
+  private final Set<String> letters;
+  private final Faults skipped = new Faults();
+  private final Faults unreported = new Faults();
+  private final Faults unlettered = new Faults();
+  private final Faults expired = new Faults();
+  private final Faults doubtful = new Faults();
+
+  /**
+   * A topic, and how it is read.
+   *
+   * @param ours whether Weir writes it, so that its records' timestamps are clock time
+   * @param foreign whether another project's transform stands before the reader
+   */
+  public record Input(String topic, boolean ours, boolean foreign) {}
+
+  private ReaderBalance(String name, Input input, Facts facts, Tally tally) {
+    this.name = name;
+    this.input = input;
+    this.facts = facts;
+    this.tally = tally;
+    reports = facts.reportsOf(name);
+    letters = facts.lettersOf(name).stream().map(each -> each.letter().origin()).collect(toSet());
+  }
+
+  /**
+   * {@code mend} gives the command that has the reader take all from a time again, if there is one.
+   */
+  public static Tally of(
+      String name, List<Input> inputs, Facts facts, Function<Instant, Optional<String>> mend) {
+    Tally tally = new Tally();
+    inputs.forEach(input -> new ReaderBalance(name, input, facts, tally).weigh(mend));
+    if (tally.total(Hop.Count.WAITING) > 0) {
+      tally.find(
+          Finding.of(
+              Verdict.IN_FLIGHT,
+              "has yet to commit " + Tally.counted(tally.total(Hop.Count.WAITING), "record")));
+    }
+    return tally;
+  }
+
+  private void weigh(Function<Instant, Optional<String>> mend) {
+    TopicRecords topic = facts.recordsOf(input.topic());
+    Map<TopicPartition, OffsetSet> repeats = topic.repeats();
+    for (Stretch stretch : topic.partitions()) {
+      Course course = Course.of(reports, stretch.partition());
+      Long committed = facts.committed().getOrDefault(name, Map.of()).get(stretch.partition());
+      sort(
+          stretch,
+          course,
+          requireNonNullElse(committed, 0L),
+          requireNonNull(repeats.get(stretch.partition())));
+      if (committed != null && !input.foreign() && !reports.all().isEmpty()) {
+        findExpired(stretch, course, committed, topic.compacted());
+      }
+    }
+    if (!input.foreign()) {
+      Claims.check(reports, AuditReport.Deed.TOOK, input.topic(), topic, tally);
+    }
+    for (Finding.Place place : skipped.places()) {
+      tally.find(
+          new Finding(
+              Verdict.MISSING,
+              "passed over " + Tally.counted(place.offsets().size(), "record"),
+              Optional.of(place),
+              List.of(),
+              mend.apply(
+                  skipped.places().stream()
+                      .map(Finding.Place::minute)
+                      .min(Comparator.naturalOrder())
+                      .orElseThrow())));
+    }
+    tally.add(Hop.Count.MISSING, expired.size());
+    expired.tell(
+        Verdict.MISSING,
+        count -> "had not finished " + Tally.counted(count, "offset") + " when Kafka deleted them",
+        tally);
+    unlettered.tell(
+        Verdict.MISSING,
+        count -> "set aside " + Tally.counted(count, "record") + " that the dead letters lack",
+        tally);
+    doubtful.tell(
+        Verdict.UNKNOWN,
+        count ->
+            "never saw "
+                + Tally.counted(count, "offset")
+                + " that Kafka has deleted, and that may have held records",
+        tally);
+    if (reports.all().isEmpty() && unreported.size() > 0) {
+      tally.find(Finding.of(Verdict.UNKNOWN, SILENT));
+    } else {
+      unreported.tell(
+          Verdict.UNKNOWN,
+          count -> "was past " + Tally.counted(count, "record") + " before it began to report",
+          tally);
+    }
+  }
+
+  private void sort(Stretch stretch, Course course, long committed, OffsetSet repeats) {
+    Held held = stretch.records();
+    tally.add(Hop.Count.TWICE, course.again());
+    tally.add(
+        Hop.Count.WAITING, Math.max(0, stretch.from() - Math.max(committed, stretch.oldest())));
+    for (int i = 0; i < held.size(); i++) {
+      long offset = held.offset(i);
+      boolean inWindow = offset >= stretch.first();
+      if (offset >= committed) {
+        tally.count(Hop.Count.WAITING, held.time(i));
+      } else if (inWindow ? course.finished().contains(offset) : course.recent().contains(offset)) {
+        Hop.Count fate = fateOf(stretch.partition(), offset, held.time(i), course);
+        tally.count(
+            fate != Hop.Count.MISSING && repeats.contains(offset) ? Hop.Count.TWICE : fate,
+            held.time(i));
+      } else if (!input.foreign()
+          && (inWindow || !input.ours())
+          && !course.finished().contains(offset)) {
+        noteGap(stretch.partition(), offset, held.time(i), course);
+      }
+    }
+  }
+
+  private Hop.Count fateOf(TopicPartition partition, long offset, long time, Course course) {
+    if (course.delivered().contains(offset)) {
+      return course.unfiltered().contains(offset) ? Hop.Count.PASSED : Hop.Count.FILTERED;
+    } else if (letters.contains(
+        RowHeaders.idOf(partition.topic(), partition.partition(), offset))) {
+      return Hop.Count.SET_ASIDE;
+    }
+    unlettered.add(partition, offset, time);
+    return Hop.Count.MISSING;
+  }
+
+  /** Others' timestamps tell nothing, and their topic may be read from anywhere on. */
+  private void noteGap(TopicPartition partition, long offset, long time, Course course) {
+    if (input.ours()
+        ? time >= reports.answersFrom()
+        : !course.finished().isEmpty() && offset > course.finished().first()) {
+      skipped.add(partition, offset, time);
+      tally.count(Hop.Count.MISSING, time);
+    } else if (reports.earlier() != Reports.Earlier.EXPIRED
+        && (input.ours()
+            || (reports.all().isEmpty() && reports.earlier() == Reports.Earlier.NOTHING))) {
+      unreported.add(partition, offset, time);
+    }
+  }
+
+  /** A source's reports tell what lay where retention has been. Of other writers only gaps show. */
+  private void findExpired(Stretch stretch, Course course, long committed, boolean compacted) {
+    TopicPartition partition = stretch.partition();
+    OffsetSet unseen = OffsetSet.range(0, stretch.oldest()).without(course.finished());
+    if (unseen.isEmpty()) {
+      return;
+    }
+    long last = reports.all().get(reports.all().size() - 1).time();
+    Reports writer = facts.reports().get(input.topic());
+    boolean told = false;
+    for (AuditReport report : writer == null ? List.<AuditReport>of() : writer.recent().toList()) {
+      OffsetSet wrote = Course.did(report, AuditReport.Deed.WROTE, partition);
+      told |= !wrote.isEmpty();
+      if (report.time() >= reports.answersFrom()) {
+        expired.add(partition, wrote.and(unseen), report.time());
+      }
+    }
+    OffsetSet ahead = unseen.without(OffsetSet.range(0, committed));
+    if (ahead.size() > MARKERS) {
+      expired.add(partition, ahead, last);
+    } else if (!told && !compacted && !course.recent().isEmpty()) {
+      unseen
+          .and(OffsetSet.range(course.recent().first(), committed))
+          .runs()
+          .filter(run -> run.until() - run.from() > MARKERS)
+          .forEach(run -> doubtful.add(partition, OffsetSet.range(run.from(), run.until()), last));
+    }
+  }
+}

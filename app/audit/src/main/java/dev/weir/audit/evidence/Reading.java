@@ -1,0 +1,277 @@
+package dev.weir.audit.evidence;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.toSet;
+
+import dev.weir.audit.join.Evidence;
+import dev.weir.pipeline.Pipeline;
+import dev.weir.reports.DeadLetter;
+import dev.weir.reports.ProgressReport;
+import dev.weir.reports.SideTopics;
+import dev.weir.reports.Start;
+import dev.weir.reports.StreamProgress;
+import dev.weir.reports.TopicReader;
+import dev.weir.reports.Topics;
+import dev.weir.reports.audit.AuditReport;
+import dev.weir.reports.audit.IdSum;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.Stream;
+import org.apache.kafka.clients.admin.OffsetSpec;
+import org.apache.kafka.clients.admin.TopicDescription;
+import org.apache.kafka.common.IsolationLevel;
+import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.config.ConfigResource;
+import org.apache.kafka.common.config.TopicConfig;
+
+/**
+ * Gathers the facts for one audit, in a few requests however many streams there are.
+ *
+ * <p>A record is written before it is reported, and reported before its offset is committed. They
+ * are read in the opposite order, so whatever is claimed has its evidence in what is read next.
+ */
+public final class Reading {
+  static final Duration CLOCKS_APART = Duration.ofMinutes(5);
+
+  /**
+   * Of a backlog from before the window, no more is read than this. The rest is counted by offsets.
+   */
+  private static final int OLD_BACKLOG = 10_000;
+
+  /** Enough to hold every task's last progress report. */
+  private static final int PROGRESS_TAIL = 200;
+
+  private final List<Pipeline.DataStream> streams;
+  private final Topics topics;
+  private final TopicReader reader;
+  private final long since;
+  private final Map<String, TopicDescription> existing;
+  private final Budget budget = new Budget();
+  private final Set<String> hidden = new HashSet<>();
+
+  /** {@code since} is in epoch milliseconds, and 0 for all that Kafka holds. */
+  public Reading(List<Pipeline.DataStream> streams, Topics topics, TopicReader reader, long since) {
+    this.streams = streams;
+    this.topics = topics;
+    this.reader = reader;
+    this.since = since;
+    Set<String> wanted = new HashSet<>(ofRows());
+    streams.forEach(
+        stream ->
+            wanted.addAll(
+                List.of(
+                    stream.audit(),
+                    stream.deadLetters(),
+                    SideTopics.progress(stream.writer().name()))));
+    wanted.retainAll(topics.names());
+    existing = topics.ask(admin -> admin.describeTopics(wanted).allTopicNames());
+  }
+
+  /** {@code starts} tells, by topic, where a reader begins that has committed nothing. */
+  public Facts facts(Shelf shelf, Map<String, Start> starts) {
+    Set<String> behind = behind();
+    Map<String, Map<TopicPartition, Long>> committed = committed(starts);
+    Map<String, Reports> reports = reports();
+    return new Facts(
+        records(shelf, committed, reports), reports, letters(), committed, hidden, behind);
+  }
+
+  private Set<String> ofRows() {
+    return streams.stream()
+        .flatMap(
+            stream -> Stream.concat(Stream.of(stream.topic()), stream.writer().inputs().stream()))
+        .collect(toSet());
+  }
+
+  private Set<String> behind() {
+    Map<String, String> written = new HashMap<>();
+    streams.stream()
+        .filter(stream -> stream.writer().type().isSource() && !stream.inPlace())
+        .forEach(stream -> written.put(SideTopics.progress(stream.topic()), stream.topic()));
+    Ends ends = Ends.of(topics, partitionsOf(written.keySet()));
+    Map<String, StreamProgress> progress = new HashMap<>();
+    reader.forEach(
+        ends.readable(),
+        partition -> Math.max(ends.oldest(partition), ends.readable(partition) - PROGRESS_TAIL),
+        record -> {
+          if (record.value() != null) {
+            progress
+                .computeIfAbsent(
+                    requireNonNull(written.get(record.topic())), none -> new StreamProgress())
+                .add(ProgressReport.parse(record.value()));
+          }
+        });
+    progress.values().removeIf(reports -> reports.isCaughtUp(0));
+    return progress.keySet();
+  }
+
+  private Map<String, Map<TopicPartition, Long>> committed(Map<String, Start> starts) {
+    List<Pipeline.Step> readers =
+        streams.stream()
+            .flatMap(stream -> stream.steps().stream())
+            .filter(step -> !step.type().isSource())
+            .toList();
+    var ofGroups = topics.committed(readers.stream().map(Pipeline.Step::group).toList());
+    Map<String, Map<TopicPartition, Long>> all = new HashMap<>();
+    for (Pipeline.Step step : readers) {
+      Map<TopicPartition, Long> own = new HashMap<>(ofGroups.getOrDefault(step.group(), Map.of()));
+      for (String input : step.inputs()) {
+        Start start = starts.get(input);
+        if (start != null && !own.keySet().containsAll(partitionsOf(List.of(input)))) {
+          start.offsets(topics, input).forEach(own::putIfAbsent);
+        }
+      }
+      all.put(step.name(), own);
+    }
+    return all;
+  }
+
+  private Map<String, Reports> reports() {
+    Ends ends = settled(streams.stream().map(Pipeline.DataStream::audit).toList());
+    Map<TopicPartition, Long> from = ends.at(topics, since - CLOCKS_APART.toMillis());
+    budget.spend(from, ends, Budget.BYTES_A_REPORT, "reports");
+    Map<String, List<AuditReport>> byHop = new HashMap<>();
+    Set<Long> seen = new HashSet<>();
+    reader.forEach(
+        ends.readable(),
+        partition -> from.getOrDefault(partition, 0L),
+        record -> {
+          if (seen.add(IdSum.hash(record.value()))) {
+            AuditReport report = AuditReport.parse(record.value());
+            byHop.computeIfAbsent(report.hop(), none -> new ArrayList<>()).add(report);
+          }
+        });
+    Map<String, Reports> all = new HashMap<>();
+    for (Pipeline.DataStream stream : streams) {
+      TopicPartition partition = new TopicPartition(stream.audit(), 0);
+      Reports.Earlier atTheOldest =
+          ends.oldest(partition) > 0 ? Reports.Earlier.EXPIRED : Reports.Earlier.NOTHING;
+      Reports.Earlier earlier =
+          from.getOrDefault(partition, 0L) > ends.oldest(partition)
+              ? Reports.Earlier.UNREAD
+              : atTheOldest;
+      stream
+          .steps()
+          .forEach(
+              step ->
+                  all.put(
+                      step.name(),
+                      new Reports(byHop.getOrDefault(step.name(), List.of()), since, earlier)));
+    }
+    return all;
+  }
+
+  private Map<String, TopicRecords> records(
+      Shelf shelf, Map<String, Map<TopicPartition, Long>> committed, Map<String, Reports> reports) {
+    Ends ends = settled(ofRows());
+    Map<TopicPartition, Long> first = ends.at(topics, since);
+    Map<TopicPartition, Long> from = new HashMap<>(first);
+    from.replaceAll((partition, offset) -> Math.max(0, offset - OLD_BACKLOG));
+    from.replaceAll(
+        (partition, lowest) ->
+            Math.max(
+                lowest,
+                Math.min(first.getOrDefault(partition, 0L), slowest(partition, committed))));
+    reports.values().stream()
+        .flatMap(Reports::recent)
+        .flatMap(report -> report.spans().stream())
+        .filter(span -> span.deed() == AuditReport.Deed.TOOK)
+        .forEach(
+            span ->
+                from.computeIfPresent(
+                    span.place(), (same, at) -> Math.min(at, span.offsets().first())));
+    from.replaceAll((partition, offset) -> Math.max(offset, ends.oldest(partition)));
+    budget.spend(from, ends, Held.BYTES_A_RECORD, "records");
+    Map<TopicPartition, Held> held = shelf.read(reader, from, ends, existing);
+    // Retention may have gone on meanwhile.
+    Map<TopicPartition, Long> oldest =
+        topics.offsets(held.keySet(), OffsetSpec.earliest(), IsolationLevel.READ_COMMITTED);
+    Set<String> compacted = compacted();
+    Map<String, TopicRecords> all = new HashMap<>();
+    for (String topic : ofRows()) {
+      List<Stretch> stretches = new ArrayList<>();
+      for (TopicPartition partition : partitionsOf(List.of(topic))) {
+        long start = oldest.getOrDefault(partition, 0L);
+        stretches.add(
+            new Stretch(
+                partition,
+                ends.oldest(partition),
+                Math.max(start, from.getOrDefault(partition, 0L)),
+                first.getOrDefault(partition, 0L),
+                ends.readable(partition),
+                ends.highest().getOrDefault(partition, 0L),
+                requireNonNull(held.get(partition))));
+      }
+      all.put(topic, new TopicRecords(stretches, compacted.contains(topic)));
+    }
+    return all;
+  }
+
+  /** The lowest place of those who read a partition. */
+  private long slowest(TopicPartition partition, Map<String, Map<TopicPartition, Long>> committed) {
+    return streams.stream()
+        .flatMap(stream -> stream.steps().stream())
+        .filter(step -> step.inputs().contains(partition.topic()))
+        .mapToLong(step -> requireNonNull(committed.get(step.name())).getOrDefault(partition, 0L))
+        .min()
+        .orElse(Long.MAX_VALUE);
+  }
+
+  private Set<String> compacted() {
+    List<ConfigResource> asked =
+        ofRows().stream()
+            .filter(existing::containsKey)
+            .map(topic -> new ConfigResource(ConfigResource.Type.TOPIC, topic))
+            .toList();
+    return topics.ask(admin -> admin.describeConfigs(asked).all()).entrySet().stream()
+        .filter(
+            topic ->
+                topic
+                    .getValue()
+                    .get(TopicConfig.CLEANUP_POLICY_CONFIG)
+                    .value()
+                    .contains(TopicConfig.CLEANUP_POLICY_COMPACT))
+        .map(topic -> topic.getKey().name())
+        .collect(toSet());
+  }
+
+  private Map<String, List<Evidence.Letter>> letters() {
+    Ends ends = settled(streams.stream().map(Pipeline.DataStream::deadLetters).toList());
+    Map<TopicPartition, Long> from = ends.at(topics, since - CLOCKS_APART.toMillis());
+    budget.spend(from, ends, Budget.BYTES_A_LETTER, "dead letters");
+    Map<String, List<Evidence.Letter>> byHop = new HashMap<>();
+    reader.forEach(
+        ends.readable(),
+        partition -> from.getOrDefault(partition, 0L),
+        record -> {
+          DeadLetter letter = DeadLetter.of(record.headers());
+          byHop
+              .computeIfAbsent(letter.by(), none -> new ArrayList<>())
+              .add(new Evidence.Letter(letter, Instant.ofEpochMilli(record.timestamp())));
+        });
+    return byHop;
+  }
+
+  private Ends settled(Collection<String> names) {
+    Ends ends = Ends.of(topics, partitionsOf(names));
+    ends.hidden().forEach(hidden::add);
+    return ends;
+  }
+
+  private List<TopicPartition> partitionsOf(Collection<String> names) {
+    return names.stream()
+        .flatMap(name -> Stream.ofNullable(existing.get(name)))
+        .flatMap(
+            topic ->
+                topic.partitions().stream()
+                    .map(each -> new TopicPartition(topic.name(), each.partition())))
+        .toList();
+  }
+}

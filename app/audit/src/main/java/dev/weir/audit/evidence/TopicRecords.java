@@ -1,0 +1,49 @@
+package dev.weir.audit.evidence;
+
+import dev.weir.reports.audit.OffsetSet;
+import java.util.Arrays;
+import java.util.BitSet;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.IntStream;
+import org.apache.kafka.common.TopicPartition;
+
+/**
+ * What was read of a stream's topic.
+ *
+ * @param compacted whether Kafka removes records from its middle
+ */
+public record TopicRecords(List<Stretch> partitions, boolean compacted) {
+  public static final TopicRecords NONE = new TopicRecords(List.of(), false);
+
+  /** By partition, the offsets of the records whose id an earlier one has. */
+  public Map<TopicPartition, OffsetSet> repeats() {
+    long[] all =
+        partitions.stream()
+            .map(Stretch::records)
+            .flatMapToLong(held -> IntStream.range(0, held.size()).mapToLong(held::hash))
+            .toArray();
+    Arrays.sort(all);
+    long[] repeated =
+        IntStream.range(1, all.length)
+            .filter(i -> all[i] == all[i - 1] && (i == 1 || all[i] != all[i - 2]))
+            .mapToLong(i -> all[i])
+            .toArray();
+    BitSet seen = new BitSet();
+    Map<TopicPartition, OffsetSet> repeats = new HashMap<>();
+    for (Stretch stretch : partitions) {
+      OffsetSet.Builder again = new OffsetSet.Builder();
+      for (int i = 0; i < stretch.records().size(); i++) {
+        int found = Arrays.binarySearch(repeated, stretch.records().hash(i));
+        if (found >= 0 && seen.get(found)) {
+          again.add(stretch.records().offset(i));
+        } else if (found >= 0) {
+          seen.set(found);
+        }
+      }
+      repeats.put(stretch.partition(), again.build());
+    }
+    return repeats;
+  }
+}

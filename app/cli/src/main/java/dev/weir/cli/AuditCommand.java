@@ -1,0 +1,84 @@
+package dev.weir.cli;
+
+import dev.weir.audit.Audit;
+import dev.weir.audit.AuditText;
+import dev.weir.audit.Auditor;
+import dev.weir.audit.Verdict;
+import dev.weir.audit.verify.Verification;
+import dev.weir.options.OptionException;
+import dev.weir.options.Quantities;
+import dev.weir.pipeline.Pipeline;
+import dev.weir.pipeline.PipelineFile;
+import dev.weir.reports.Start;
+import java.time.Instant;
+import java.time.temporal.ChronoUnit;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.Callable;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+
+@Command(
+    name = "audit",
+    description =
+        "Tells whether every record has arrived, hop by hop. Exits with 1 if any is missing.",
+    footer = {"  weir audit plant.yaml", "  weir audit plant.yaml --verify --since 2h --json"})
+final class AuditCommand implements Callable<Integer> {
+  @Mixin private ClusterOptions cluster = new ClusterOptions();
+  @Mixin private BrokerOption broker = new BrokerOption();
+  @Mixin private StreamsOption only = new StreamsOption();
+
+  @Option(
+      names = "--verify",
+      description = "Also asks Elasticsearch and the files for what they must have.")
+  private boolean verifies;
+
+  @Option(names = "--json", description = "Prints one JSON object.")
+  private boolean json;
+
+  @Option(
+      names = "--since",
+      paramLabel = "TIME",
+      description = "A time, or a span before now such as 2h. Default: all that Kafka holds.")
+  private @Nullable String since;
+
+  @Override
+  public Integer call() throws InterruptedException {
+    Optional<Instant> from =
+        Optional.ofNullable(since)
+            .map(text -> OptionException.blame("--since", () -> timeOf(text)));
+    Pipeline pipeline = PipelineFile.forUpkeep(cluster.file(), System.getenv());
+    List<Pipeline.DataStream> streams = only.among(pipeline);
+    Audit audit =
+        broker.with(
+            cluster,
+            broker.cluster(cluster, pipeline).isPresent(),
+            "audit",
+            kafka -> {
+              try (Auditor auditor = new Auditor(pipeline, kafka)) {
+                Audit reported = auditor.audit(from, streams);
+                return verifies ? Verification.of(reported, pipeline, kafka) : reported;
+              }
+            });
+    if (json) {
+      System.out.print(AuditText.json(audit));
+    } else {
+      AuditText.lines(audit, cluster.file().toString()).forEach(System.out::println);
+    }
+    return audit.verdict() == Verdict.MISSING ? Weir.FAILED : 0;
+  }
+
+  private static Instant timeOf(String text) {
+    Instant now = Instant.now().truncatedTo(ChronoUnit.MILLIS);
+    Instant time =
+        text.matches("\\s*[\\d.]+\\s*\\p{Alpha}+\\s*")
+            ? now.minus(Quantities.duration(text))
+            : Start.time(text, "a span such as 2h");
+    if (time.isAfter(now)) {
+      throw new IllegalArgumentException(time + " is still to come; a time with no offset is UTC");
+    }
+    return time;
+  }
+}
