@@ -13,9 +13,11 @@ import dev.weir.options.Validators;
 import dev.weir.reports.KafkaAccess;
 import dev.weir.reports.SideTopics;
 import dev.weir.reports.Start;
+import dev.weir.reports.audit.AuditReport;
 import dev.weir.rows.RowType;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import org.apache.kafka.common.config.ConfigDef;
 import org.apache.kafka.common.config.ConfigDef.Importance;
 import org.apache.kafka.common.config.ConfigDef.Type;
@@ -40,6 +42,11 @@ public final class JoinConfig extends Settings {
     plan = new JoinPlan(this);
     if (plan.topics().contains(topic())) {
       throw new OptionException(TOPIC, "is one of the join's own inputs");
+    } else if (auditTopic()
+        .filter(audit -> audit.equals(topic()) || plan.topics().contains(audit))
+        .isPresent()) {
+      throw new OptionException(
+          AuditReport.TOPIC, "holds the join's rows; name a topic of its own");
     } else if (plan.topics().size() == 1
         && !getString(Side.LEFT.option(Start.OPTION))
             .equalsIgnoreCase(getString(Side.RIGHT.option(Start.OPTION)))) {
@@ -75,7 +82,7 @@ public final class JoinConfig extends Settings {
               Importance.LOW,
               "`" + WAIT_FOR_SOURCE + "` for this side alone.");
     }
-    return definition
+    definition
         .define(
             WINDOW_MEMORY,
             Type.STRING,
@@ -129,10 +136,15 @@ public final class JoinConfig extends Settings {
             Importance.LOW,
             "The folder for the local copy of the open windows, which Kafka can restore. Left out,"
                 + " it is in the temporary folder.");
+    return AuditReport.define(definition);
   }
 
   public String topic() {
     return getString(TOPIC);
+  }
+
+  Optional<String> auditTopic() {
+    return optional(AuditReport.TOPIC);
   }
 
   /** The columns of a joined row. */

@@ -39,7 +39,7 @@ final class JoinTopology {
   @SuppressWarnings("removal") // The partitioner's only abstract method is the deprecated one.
   static Topology of(JoinConfig config, Inputs inputs) {
     JoinPlan plan = config.plan();
-    Outputs outputs = new Outputs(config.name(), config.topic());
+    Outputs outputs = new Outputs(config.name(), config.topic(), config.auditTopic());
     long idleTimeout = config.duration(JoinConfig.IDLE_TIMEOUT).toMillis();
     ClosingRoom room = new ClosingRoom(config.size(JoinConfig.WINDOW_MEMORY), CLOSING_ROUND);
     StreamsBuilder builder = new StreamsBuilder();

@@ -127,7 +127,7 @@ final class Stages implements Inputs, AutoCloseable {
     this.folder = folder;
     topics = Map.of("l", partitions(leftPartitions), "r", partitions(rightPartitions));
     JoinConfig config = JoinDriver.config(changes);
-    Outputs outputs = new Outputs("test", "out");
+    Outputs outputs = new Outputs("test", "out", config.auditTopic());
     ClosingRoom room = new ClosingRoom(config.size(JoinConfig.WINDOW_MEMORY), Duration.ZERO);
     for (int i = 0; i < Math.max(leftPartitions, rightPartitions); i++) {
       packers.add(

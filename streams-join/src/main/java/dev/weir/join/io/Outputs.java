@@ -5,30 +5,37 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.weir.reports.DeadLetter;
 import dev.weir.reports.ProgressReport;
 import dev.weir.reports.SideTopics;
+import dev.weir.reports.audit.AuditReport;
+import dev.weir.reports.audit.JoinReport;
 import dev.weir.rows.RowHeaders;
+import java.util.List;
+import java.util.Optional;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.common.header.Header;
 import org.apache.kafka.streams.processor.api.Record;
 
 /** Makes the records that a join writes to its topic and that topic's side topics. */
-public record Outputs(String name, String topic) {
+public record Outputs(String name, String topic, Optional<String> auditTopic) {
   public Record<Address, byte[]> row(byte[] key, byte[] value, byte[] id, long now) {
     Record<Address, byte[]> row = new Record<>(new Address(topic, key), value, now);
     row.headers().add(RowHeaders.ID, id);
     return row;
   }
 
-  public Record<Address, byte[]> deadLetter(
-      ConsumerRecord<byte[], byte[]> raw, DeadLetter.Kind kind, String reason, long now) {
+  public DeadLetter letter(
+      ConsumerRecord<byte[], byte[]> raw, DeadLetter.Kind kind, String reason) {
     String origin = RowHeaders.idOf(raw.topic(), raw.partition(), raw.offset());
     Header id = raw.headers().lastHeader(RowHeaders.ID);
-    DeadLetter letter =
-        new DeadLetter(
-            id == null || id.value() == null ? origin : new String(id.value(), UTF_8),
-            name,
-            origin,
-            kind,
-            reason);
+    return new DeadLetter(
+        id == null || id.value() == null ? origin : new String(id.value(), UTF_8),
+        name,
+        origin,
+        kind,
+        reason);
+  }
+
+  public Record<Address, byte[]> deadLetter(
+      ConsumerRecord<byte[], byte[]> raw, DeadLetter letter, long now) {
     return new Record<>(
         new Address(SideTopics.deadLetters(topic), raw.key()), raw.value(), now, letter.headers());
   }
@@ -36,5 +43,17 @@ public record Outputs(String name, String topic) {
   public Record<Address, byte[]> report(ProgressReport report) {
     return new Record<>(
         new Address(SideTopics.progress(topic), null), report.toJson(), report.time());
+  }
+
+  /** A report for the audit, if the join writes any. */
+  public Optional<Record<Address, byte[]>> audit(
+      int task, List<AuditReport.Span> spans, JoinReport rows, long now) {
+    return auditTopic.map(
+        audit ->
+            new Record<>(
+                new Address(audit, null),
+                new AuditReport(AuditReport.VERSION, name, task, now, spans, List.of(), rows)
+                    .toJson(),
+                now));
   }
 }

@@ -6,16 +6,19 @@ import dev.weir.join.plan.JoinException;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 
-/** The JSON in which both stages keep their small state. It starts with a format version. */
+/**
+ * The JSON in which both stages keep their small state. It starts with a format version. Format 1
+ * lacks the audit's tallies.
+ */
 public final class StoredJson {
-  public static final int VERSION = 1;
+  public static final int VERSION = 2;
 
   private static final ObjectMapper JSON = new ObjectMapper();
 
   private StoredJson() {}
 
   public static void requireKnown(int version) {
-    if (version != VERSION) {
+    if (version < 1 || version > VERSION) {
       throw new JoinException(
           "its state has format "
               + version

@@ -2,6 +2,7 @@ package dev.weir.join.match;
 
 import dev.weir.join.pack.PackedRow;
 import dev.weir.join.pack.Section;
+import dev.weir.join.pack.Tally;
 import dev.weir.join.plan.JoinType;
 import dev.weir.join.plan.Side;
 import java.util.ArrayList;
@@ -22,7 +23,11 @@ final class WindowMatch {
   private static final int SEED = -1;
 
   private final JoinType type;
-  private final long[] duplicates = new long[2];
+  private final boolean countsLeft;
+  private final boolean countsRight;
+  private final Tally matchedRows = new Tally();
+  private final Tally unmatchedRows = new Tally();
+  private final Tally twice = new Tally();
   private final Iterator<PackedRow> lefts;
   private final List<PackedRow> rights;
   private final RowTable firstByKey;
@@ -35,10 +40,13 @@ final class WindowMatch {
   private int partner = RowTable.NONE;
   private int nextRight;
 
-  WindowMatch(JoinType type, List<Section> sections) {
+  /** Only the rows of the sides {@code firstSeen} get their fates here. The others have theirs. */
+  WindowMatch(JoinType type, List<Section> sections, List<Side> firstSeen) {
     this.type = type;
-    lefts = distinct(sections, Side.LEFT).iterator();
-    rights = distinct(sections, Side.RIGHT);
+    countsLeft = firstSeen.contains(Side.LEFT);
+    countsRight = firstSeen.contains(Side.RIGHT);
+    lefts = distinct(sections, Side.LEFT, countsLeft).iterator();
+    rights = distinct(sections, Side.RIGHT, countsRight);
     firstByKey = new RowTable(rights, rights.size(), PackedRow::hasKeyOf);
     nextPartners = new int[rights.size()];
     for (int number = rights.size() - 1; number >= 0; number--) {
@@ -46,34 +54,59 @@ final class WindowMatch {
     }
   }
 
-  long duplicates(Side side) {
-    return duplicates[side.index()];
+  /** Says that every right row has a partner, though it is not among these rows. */
+  void matchRights() {
+    matched.set(0, rights.size());
+  }
+
+  /** What became of the rows. Call it once, after the last result. */
+  Fates fates() {
+    for (int number = 0; countsRight && number < rights.size(); number++) {
+      (matched.get(number) ? matchedRows : unmatchedRows).add(rights.get(number).auditHash());
+    }
+    return new Fates(matchedRows.sum(), unmatchedRows.sum(), twice.sum());
   }
 
   /** The next result, or null after the last. */
   @Nullable Result next() {
+    boolean firstOfLeft = countsLeft && partner == RowTable.NONE;
     while (partner == RowTable.NONE && lefts.hasNext()) {
       left = lefts.next();
       int first =
           left.canMatch()
               ? firstByKey.numberAt(firstByKey.placeOf(left, left.keyHash(SEED)))
               : RowTable.NONE;
+      if (countsLeft) {
+        (first == RowTable.NONE ? unmatchedRows : matchedRows).add(left.auditHash());
+      }
+      if (!type.pairs()) {
+        markPartners(first);
+      }
       if (first == RowTable.NONE ? type.keepsUnmatched(Side.LEFT) : type == JoinType.SEMI) {
-        return new Result(left, null, first != RowTable.NONE);
+        return new Result(left, null, first != RowTable.NONE, firstOfLeft, false);
       } else if (type.pairs()) {
         partner = first;
       }
     }
     if (partner != RowTable.NONE) {
-      Result pair = new Result(left, rights.get(partner), true);
+      Result pair =
+          new Result(
+              left, rights.get(partner), true, firstOfLeft, countsRight && !matched.get(partner));
       matched.set(partner);
       partner = nextPartners[partner];
       return pair;
     }
     nextRight = matched.nextClearBit(nextRight);
     return type.keepsUnmatched(Side.RIGHT) && nextRight < rights.size()
-        ? new Result(null, rights.get(nextRight++), false)
+        ? new Result(null, rights.get(nextRight++), false, false, countsRight)
         : null;
+  }
+
+  /** A key's right rows are marked all at once, so only its first left row walks them. */
+  private void markPartners(int first) {
+    for (int each = first; each != RowTable.NONE && !matched.get(each); each = nextPartners[each]) {
+      matched.set(each);
+    }
   }
 
   private void index(int number) {
@@ -86,7 +119,7 @@ final class WindowMatch {
     }
   }
 
-  private List<PackedRow> distinct(List<Section> sections, Side side) {
+  private List<PackedRow> distinct(List<Section> sections, Side side, boolean counts) {
     List<PackedRow> all = new ArrayList<>();
     sections.stream()
         .filter(section -> section.side() == side)
@@ -99,9 +132,11 @@ final class WindowMatch {
           if (byId.numberAt(place) == RowTable.NONE) {
             byId.put(place, rows.size(), row.idBits());
             rows.add(row);
+          } else if (counts) {
+            twice.add(row.auditHash());
           }
         });
-    duplicates[side.index()] = (long) all.size() - rows.size();
+
     return rows;
   }
 }

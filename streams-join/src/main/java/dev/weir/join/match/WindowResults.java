@@ -32,7 +32,7 @@ public final class WindowResults implements AutoCloseable {
   private final SpillFile file;
   private final Deque<Job> jobs = new ArrayDeque<>();
   private @Nullable WindowMatch part;
-  private long duplicates;
+  private Fates fates = Fates.NONE;
 
   /** Work that is done in short steps. It may push more. */
   private interface Job {
@@ -59,6 +59,7 @@ public final class WindowResults implements AutoCloseable {
   public @Nullable Result next() {
     Result result = part == null ? null : part.next();
     if (result == null) {
+      fates = part == null ? fates : fates.plus(part.fates());
       part = null;
       if (!jobs.isEmpty()) {
         jobs.pop().step();
@@ -71,9 +72,9 @@ public final class WindowResults implements AutoCloseable {
     return part == null && jobs.isEmpty();
   }
 
-  /** The rows so far whose {@code weir.id} an earlier row of their side had. */
-  public long duplicates() {
-    return duplicates;
+  /** What became of the window's rows, once all is done. */
+  public Fates fates() {
+    return fates;
   }
 
   @Override
@@ -83,7 +84,7 @@ public final class WindowResults implements AutoCloseable {
 
   private void join(Iterator<Section> sections, long bytes, int depth) {
     if (bytes <= limit || depth > MAX_DEPTH) {
-      match(sections, Side.BOTH);
+      part = match(sections, Side.BOTH);
       return;
     }
     split(
@@ -126,13 +127,17 @@ public final class WindowResults implements AutoCloseable {
     // Without pairs a left row needs only one partner; the other right chunks are only counted.
     boolean needsLeft = type.pairs() || right == 0;
     if (needsLeft || left == 0) {
-      match(
-          file.read(
-              Stream.concat(
-                      needsLeft ? lefts.get(left).stream() : Stream.empty(),
-                      rights.get(right).stream())
-                  .toList()),
-          firstSeen);
+      part =
+          match(
+              file.read(
+                  Stream.concat(
+                          needsLeft ? lefts.get(left).stream() : Stream.empty(),
+                          rights.get(right).stream())
+                      .toList()),
+              firstSeen);
+      if (!needsLeft && !lefts.get(0).isEmpty()) {
+        part.matchRights();
+      }
     }
     if (meeting + 1 < lefts.size() * rights.size()) {
       jobs.push(() -> meet(lefts, rights, meeting + 1));
@@ -149,11 +154,9 @@ public final class WindowResults implements AutoCloseable {
     return chunks.isEmpty() ? List.of(List.of()) : chunks;
   }
 
-  private void match(Iterator<Section> sections, List<Side> firstSeen) {
+  private WindowMatch match(Iterator<Section> sections, List<Side> firstSeen) {
     List<Section> loaded = new ArrayList<>();
     sections.forEachRemaining(loaded::add);
-    WindowMatch match = new WindowMatch(type, loaded);
-    duplicates += firstSeen.stream().mapToLong(match::duplicates).sum();
-    part = match;
+    return new WindowMatch(type, loaded, firstSeen);
   }
 }

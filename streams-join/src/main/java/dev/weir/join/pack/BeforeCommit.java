@@ -12,6 +12,8 @@ import org.apache.kafka.streams.KeyValue;
 import org.apache.kafka.streams.processor.StateStore;
 import org.apache.kafka.streams.processor.StateStoreContext;
 import org.apache.kafka.streams.processor.api.ProcessingContext;
+import org.apache.kafka.streams.processor.internals.InternalProcessorContext;
+import org.apache.kafka.streams.processor.internals.ProcessorNode;
 import org.apache.kafka.streams.query.Position;
 import org.apache.kafka.streams.state.KeyValueBytesStoreSupplier;
 import org.apache.kafka.streams.state.KeyValueIterator;
@@ -21,12 +23,12 @@ import org.apache.kafka.streams.state.Stores;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The callback before a commit that Kafka Streams lacks, made from its public API.
+ * The callback before a commit that Kafka Streams lacks.
  *
  * <p>Streams flushes every store's cache before it commits. So a marker is put into a cached store
  * that stores nothing: when the cache hands the marker down, the action runs. An eviction, or a
  * cache of no size, runs it sooner and more often, which is slower but as safe. The action may
- * write to another store, and must not forward.
+ * write to another store, and forward.
  */
 public final class BeforeCommit {
   public static final String STORE = "before-commit";
@@ -40,7 +42,7 @@ public final class BeforeCommit {
   private boolean armed;
 
   BeforeCommit(ProcessingContext context, Runnable action) {
-    this.action = action;
+    this.action = asCurrentNode(context, action);
     markers = context.getStateStore(STORE);
     BY_TICKET.put(ticket, this);
   }
@@ -61,6 +63,26 @@ public final class BeforeCommit {
 
   void close() {
     BY_TICKET.remove(ticket);
+  }
+
+  /**
+   * A record is forwarded from the current node, and during a commit there is none. Streams' cached
+   * tables set theirs in the same way, which its public API does not offer.
+   */
+  private static Runnable asCurrentNode(ProcessingContext context, Runnable action) {
+    if (!(context instanceof InternalProcessorContext<?, ?> internal)) {
+      return action;
+    }
+    ProcessorNode<?, ?, ?, ?> own = internal.currentNode();
+    return () -> {
+      ProcessorNode<?, ?, ?, ?> other = internal.currentNode();
+      internal.setCurrentNode(own);
+      try {
+        action.run();
+      } finally {
+        internal.setCurrentNode(other);
+      }
+    };
   }
 
   private record Supplier() implements KeyValueBytesStoreSupplier {

@@ -65,7 +65,8 @@ final class InputReader {
     quietSince = now;
   }
 
-  void read(ConsumerRecord<byte[], byte[]> record, long now, Outcomes outcomes) {
+  /** Reads a record, and gives the hash by which the audit knows it. */
+  long read(ConsumerRecord<byte[], byte[]> record, long now, Outcomes outcomes) {
     if (record.headers().lastHeader(RowHeaders.OP) != null) {
       throw new JoinException(
           record.topic()
@@ -74,6 +75,7 @@ final class InputReader {
     }
     position = record.offset() + 1;
     idle = false;
+    long[] firstId = ids.of(record, 0);
     List<@Nullable Object[]> rows;
     try {
       if (record.value() == null) {
@@ -83,16 +85,17 @@ final class InputReader {
     } catch (UnreadableException e) {
       read++;
       aside(outcomes, record, DeadLetter.Kind.UNREADABLE, String.valueOf(e.getMessage()));
-      return;
+      return firstId[0];
     }
     for (int index = 0; index < rows.size(); index++) {
       read++;
       try {
-        sort(record, rows.get(index), index, now, outcomes);
+        sort(record, rows.get(index), index == 0 ? firstId : ids.of(record, index), now, outcomes);
       } catch (UnreadableException e) {
         aside(outcomes, record, DeadLetter.Kind.UNREADABLE, String.valueOf(e.getMessage()));
       }
     }
+    return firstId[0];
   }
 
   /** With no row since the last look: passes over any gap before the end, and notices idleness. */
@@ -123,7 +126,7 @@ final class InputReader {
   private void sort(
       ConsumerRecord<byte[], byte[]> record,
       @Nullable Object[] row,
-      int index,
+      long[] id,
       long now,
       Outcomes outcomes) {
     boolean kept = input.keeps(row);
@@ -148,7 +151,7 @@ final class InputReader {
               + Json.plainText(plan.windows().valueOf(time.getAsLong()))
               + ", is more than max.future ahead of the clock");
     } else {
-      outcomes.kept(side, row, record.offset(), ids.of(record, index), windowOf(time.getAsLong()));
+      outcomes.kept(side, row, record.offset(), id, windowOf(time.getAsLong()));
     }
   }
 

@@ -1,19 +1,28 @@
 package dev.weir.join.pack;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.weir.join.io.StoredJson;
 import dev.weir.join.plan.Side;
 import dev.weir.join.watermark.Mark;
+import dev.weir.reports.audit.IdSum;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /**
  * One record of the shuffle: rows from one input partition, and how far that has been read.
  *
- * <p>Its bytes are the format version (1), the partition (4), the number of marks (1), the marks,
- * and then the sections, each with its side (1), its window's start (8) and its length (4).
+ * <p>Its bytes are the format version (1), the partition (4), the total (16), the number of marks
+ * (1), the marks, and then the sections, each with its side (1), its window's start (8) and its
+ * length (4).
+ *
+ * @param total all rows that its task has ever packed for this partition of the shuffle, these
+ *     included. Format 1 has none
  */
-public record Pack(int partition, List<Progress> progress, List<Section> sections) {
+public record Pack(
+    int partition, @Nullable IdSum total, List<Progress> progress, List<Section> sections) {
   private static final int PROGRESS_BYTES = 2 + 6 * Long.BYTES;
   private static final int SECTION_BYTES = 1 + Long.BYTES + Integer.BYTES;
 
@@ -22,8 +31,14 @@ public record Pack(int partition, List<Progress> progress, List<Section> section
 
   public static Pack decode(byte[] bytes) {
     ByteBuffer in = ByteBuffer.wrap(bytes);
-    StoredJson.requireKnown(in.get());
-    Pack pack = new Pack(in.getInt(), new ArrayList<>(), new ArrayList<>());
+    int version = in.get();
+    StoredJson.requireKnown(version);
+    Pack pack =
+        new Pack(
+            in.getInt(),
+            version == 1 ? null : new IdSum(in.getLong(), in.getLong()),
+            new ArrayList<>(),
+            new ArrayList<>());
     for (int remaining = in.get(); remaining > 0; remaining--) {
       pack.progress.add(
           new Progress(
@@ -43,15 +58,19 @@ public record Pack(int partition, List<Progress> progress, List<Section> section
   }
 
   byte[] encode() {
+    IdSum sum = requireNonNull(total);
     int length =
         2
             + Integer.BYTES
+            + 2 * Long.BYTES
             + progress.size() * PROGRESS_BYTES
             + sections.stream().mapToInt(section -> SECTION_BYTES + section.bytes().length).sum();
     ByteBuffer out =
         ByteBuffer.allocate(length)
             .put((byte) StoredJson.VERSION)
             .putInt(partition)
+            .putLong(sum.count())
+            .putLong(sum.checksum())
             .put((byte) progress.size());
     for (Progress each : progress) {
       Mark mark = each.mark();

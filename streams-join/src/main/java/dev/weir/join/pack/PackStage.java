@@ -8,6 +8,7 @@ import dev.weir.join.io.Stage;
 import dev.weir.join.plan.JoinPlan;
 import dev.weir.join.plan.Side;
 import dev.weir.reports.DeadLetter;
+import dev.weir.reports.audit.AuditReport;
 import java.time.Duration;
 import java.util.BitSet;
 import java.util.EnumMap;
@@ -24,7 +25,7 @@ import org.jspecify.annotations.Nullable;
  * Packs the rows of one partition number of both inputs.
  *
  * <p>At every commit, each row that has been consumed is either in a pack that was sent or in an
- * open pack that is saved, within the same transaction.
+ * open pack that is saved, within the same transaction. So is the report that the audit has of it.
  */
 public final class PackStage implements Stage<byte[]> {
   public static final String STORE = "packs";
@@ -42,6 +43,7 @@ public final class PackStage implements Stage<byte[]> {
   private final Packing packing = new Packing();
   private final BitSet full = new BitSet();
   private final PackStore store;
+  private final PackBooks books;
   private final BeforeCommit beforeCommit;
   private List<Pack.Progress> announced = List.of();
   private long announcedAt;
@@ -60,18 +62,30 @@ public final class PackStage implements Stage<byte[]> {
     partition = context.taskId().partition();
     store = new PackStore(context.getStateStore(STORE), plan, partition);
     packs = store.openPacks();
+    books = new PackBooks(store.totals(packs));
     addReaders();
-    beforeCommit = new BeforeCommit(context, () -> store.save(progress(), packs));
+    beforeCommit =
+        new BeforeCommit(
+            context,
+            () -> {
+              store.save(progress(), packs, books.totals());
+              report();
+            });
   }
 
   @Override
   public void process(Record<byte[], byte[]> record) {
     RecordMetadata source = context.recordMetadata().orElseThrow();
     long now = context.currentSystemTimeMs();
+    boolean unseen = true;
     for (Side side : Side.BOTH) {
       if (plan.input(side).topic().equals(source.topic())) {
-        read(reader(side), Bundle.within(record, source), now);
+        read(reader(side), Bundle.within(record, source), unseen, now);
+        unseen = false;
       }
+    }
+    if (books.hasLetters()) {
+      report();
     }
     beforeCommit.arm();
   }
@@ -95,9 +109,14 @@ public final class PackStage implements Stage<byte[]> {
     beforeCommit.close();
   }
 
-  private void read(InputReader reader, List<ConsumerRecord<byte[], byte[]>> records, long now) {
+  /** A topic that is both sides is read twice, and is {@code unseen} only the first time. */
+  private void read(
+      InputReader reader, List<ConsumerRecord<byte[], byte[]>> records, boolean unseen, long now) {
     for (ConsumerRecord<byte[], byte[]> record : records) {
-      reader.read(record, now, packing);
+      long hash = reader.read(record, now, packing);
+      if (unseen) {
+        books.took(record, hash);
+      }
       // Only between records, since a pack's marks say that all of a record has been sent.
       while (!full.isEmpty()) {
         send(full.nextSetBit(0), progress(), now);
@@ -124,10 +143,21 @@ public final class PackStage implements Stage<byte[]> {
   }
 
   private void send(int target, List<Pack.Progress> progress, long now) {
-    byte[] pack = new Pack(partition, progress, packs.get(target).sections(partition)).encode();
+    byte[] pack =
+        new Pack(partition, books.total(target), progress, packs.get(target).sections(partition))
+            .encode();
     packs.get(target).clear();
     full.clear(target);
     context.forward(new Record<>(Address.shuffle(target), pack, now));
+  }
+
+  private void report() {
+    List<AuditReport.Span> spans = books.takeSpans();
+    if (!spans.isEmpty()) {
+      outputs
+          .audit(partition, spans, books.takeRows(progress()), context.currentSystemTimeMs())
+          .ifPresent(context::forward);
+    }
   }
 
   private List<Pack.Progress> progress() {
@@ -140,6 +170,7 @@ public final class PackStage implements Stage<byte[]> {
     public void kept(Side side, @Nullable Object[] row, long offset, long[] id, long windowStart) {
       packer.pack(plan.input(side), row, offset, id);
       int target = packer.target(packs.size());
+      books.packed(target, id[0]);
       packs.get(target).add(side, windowStart, packer);
       if (packs.get(target).isFull()) {
         full.set(target);
@@ -149,7 +180,9 @@ public final class PackStage implements Stage<byte[]> {
     @Override
     public void setAside(
         ConsumerRecord<byte[], byte[]> record, DeadLetter.Kind kind, String reason) {
-      context.forward(outputs.deadLetter(record, kind, reason, context.currentSystemTimeMs()));
+      DeadLetter letter = outputs.letter(record, kind, reason);
+      books.setAside(letter);
+      context.forward(outputs.deadLetter(record, letter, context.currentSystemTimeMs()));
     }
   }
 }

@@ -6,6 +6,7 @@ import dev.weir.join.io.StoredJson;
 import dev.weir.join.plan.JoinPlan;
 import dev.weir.join.plan.Side;
 import dev.weir.join.watermark.Mark;
+import dev.weir.reports.audit.IdSum;
 import java.util.Arrays;
 import java.util.BitSet;
 import java.util.EnumMap;
@@ -15,8 +16,9 @@ import java.util.Optional;
 import java.util.stream.Stream;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.streams.state.KeyValueStore;
+import org.jspecify.annotations.Nullable;
 
-/** What a task of the first stage keeps across a crash: its marks and its open packs. */
+/** What a task of the first stage keeps across a crash: its marks, totals and open packs. */
 public final class PackStore {
   private static final String STATE = "state";
 
@@ -26,7 +28,11 @@ public final class PackStore {
   private final BitSet saved = new BitSet();
   private State state;
 
-  record State(int version, Map<String, String> definition, Map<Side, Mark> marks) {}
+  record State(
+      int version,
+      Map<String, String> definition,
+      Map<Side, Mark> marks,
+      @Nullable List<IdSum> totals) {}
 
   PackStore(KeyValueStore<String, byte[]> store, JoinPlan plan, int partition) {
     this.store = store;
@@ -35,7 +41,7 @@ public final class PackStore {
     byte[] json = store.get(STATE);
     state =
         json == null
-            ? new State(StoredJson.VERSION, Map.of(), Map.of())
+            ? new State(StoredJson.VERSION, Map.of(), Map.of(), null)
             : StoredJson.read(json, State.class);
     plan.requireSame(state.definition());
   }
@@ -57,10 +63,18 @@ public final class PackStore {
     return packs;
   }
 
-  void save(List<Pack.Progress> progress, List<OpenPack> packs) {
+  /** Each pack's {@link Pack#total}. Where none were saved, they begin with the open packs. */
+  List<IdSum> totals(List<OpenPack> packs) {
+    List<IdSum> totals = state.totals();
+    return totals != null
+        ? totals
+        : packs.stream().map(pack -> Section.idsOf(pack.sections(partition))).toList();
+  }
+
+  void save(List<Pack.Progress> progress, List<OpenPack> packs, List<IdSum> totals) {
     Map<Side, Mark> marks = new EnumMap<>(Side.class);
     progress.forEach(each -> marks.put(each.side(), each.mark()));
-    State now = new State(StoredJson.VERSION, plan.definition(), marks);
+    State now = new State(StoredJson.VERSION, plan.definition(), marks, totals);
     if (!now.equals(state)) {
       store.put(STATE, StoredJson.write(now));
       state = now;
@@ -72,7 +86,8 @@ public final class PackStore {
             key(target),
             pack.isEmpty()
                 ? null
-                : new Pack(partition, List.of(), pack.sections(partition)).encode());
+                : new Pack(partition, totals.get(target), List.of(), pack.sections(partition))
+                    .encode());
         saved.set(target, !pack.isEmpty());
       }
     }

@@ -40,6 +40,11 @@ public record PackedRow(ByteBuffer bytes, int start, int partition) implements C
     return bytes.getInt(start + ID + Long.BYTES);
   }
 
+  /** The half of the id's hash that the audit sums. */
+  public long auditHash() {
+    return bytes.getLong(start + ID);
+  }
+
   public byte[] idBytes() {
     return Arrays.copyOfRange(bytes.array(), start + ID, start + ID + ID_LENGTH);
   }

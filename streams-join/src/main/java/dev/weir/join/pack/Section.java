@@ -1,6 +1,7 @@
 package dev.weir.join.pack;
 
 import dev.weir.join.plan.Side;
+import dev.weir.reports.audit.IdSum;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.List;
@@ -14,5 +15,18 @@ public record Section(Side side, long windowStart, int partition, byte[] bytes) 
       rows.add(new PackedRow(buffer, at, partition));
     }
     return rows;
+  }
+
+  public IdSum ids() {
+    ByteBuffer buffer = ByteBuffer.wrap(bytes);
+    Tally ids = new Tally();
+    for (int at = 0; at < bytes.length; at += buffer.getInt(at)) {
+      ids.add(buffer.getLong(at + PackedRow.ID));
+    }
+    return ids.sum();
+  }
+
+  public static IdSum idsOf(List<Section> sections) {
+    return sections.stream().map(Section::ids).reduce(IdSum.NONE, IdSum::plus);
   }
 }

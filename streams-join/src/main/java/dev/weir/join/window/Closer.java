@@ -116,7 +116,7 @@ final class Closer {
         return false;
       }
     }
-    emitter.endWindow(window.start(), written, window.results().duplicates());
+    emitter.endWindow(window.start(), written, window.results().fates(), found);
     window.reading().delete();
     drop();
     passed = 0;

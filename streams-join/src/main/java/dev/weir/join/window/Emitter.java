@@ -6,6 +6,7 @@ import com.fasterxml.jackson.core.util.ByteArrayBuilder;
 import dev.weir.join.io.Address;
 import dev.weir.join.io.Inputs;
 import dev.weir.join.io.Outputs;
+import dev.weir.join.match.Fates;
 import dev.weir.join.match.Result;
 import dev.weir.join.pack.PackedRow;
 import dev.weir.join.pack.Section;
@@ -37,6 +38,7 @@ final class Emitter {
   private final Inputs inputs;
   private final Outputs outputs;
   private final ProcessorContext<Address, byte[]> context;
+  private final WindowBooks books;
   private final ByteArrayBuilder scratch = new ByteArrayBuilder();
 
   private final List<ProgressReport.Window> closed = new ArrayList<>();
@@ -50,7 +52,12 @@ final class Emitter {
   private long filteredResults;
 
   Emitter(
-      JoinPlan plan, Inputs inputs, Outputs outputs, ProcessorContext<Address, byte[]> context) {
+      JoinPlan plan,
+      Inputs inputs,
+      Outputs outputs,
+      WindowBooks books,
+      ProcessorContext<Address, byte[]> context) {
+    this.books = books;
     this.plan = plan;
     this.inputs = inputs;
     this.outputs = outputs;
@@ -77,6 +84,7 @@ final class Emitter {
                     new Row(new SchemaAndValue(null, key), new SchemaAndValue(null, value), null));
         if (row == null) {
           filteredResults++;
+          books.dropped();
           return false;
         }
         key = (byte[]) row.key().value();
@@ -84,9 +92,10 @@ final class Emitter {
       }
     } catch (UnreadableException e) {
       String reason = stage + ": " + plan.transforms().fitToTell(e).getMessage();
+      books.failed(result);
       // Either row of a pair may be at fault, and neither may be lost.
       for (Side side : Side.BOTH) {
-        PackedRow row = side == Side.LEFT ? result.left() : result.right();
+        PackedRow row = result.row(side);
         if (row != null) {
           uncomputable++;
           setAside(side, row, DeadLetter.Kind.UNREADABLE, reason, now);
@@ -98,7 +107,9 @@ final class Emitter {
     scratch.write(idPrefix);
     appendId(result.left());
     appendId(result.right());
-    context.forward(outputs.row(key, value, scratch.toByteArray(), now));
+    byte[] id = scratch.toByteArray();
+    context.forward(outputs.row(key, value, id, now));
+    books.wrote(id);
     if (result.matched()) {
       matched++;
     } else {
@@ -107,9 +118,10 @@ final class Emitter {
     return true;
   }
 
-  void endWindow(long start, long rows, long duplicateRows) {
+  void endWindow(long start, long rows, Fates fates, long results) {
     closed.add(new ProgressReport.Window(start, plan.windows().endOf(start), rows));
-    duplicates += duplicateRows;
+    duplicates += fates.twice().count();
+    books.closed(fates, results);
   }
 
   /** The sections are of one input partition, whose records are read again fastest in order. */
@@ -160,12 +172,12 @@ final class Emitter {
     String topic = plan.input(side).topic();
     Optional<ConsumerRecord<byte[], byte[]>> raw =
         inputs.first(new TopicPartition(topic, row.partition()), row.offset(), row.offset() + 1);
-    context.forward(
-        outputs.deadLetter(
-            raw.orElseGet(
-                () -> new ConsumerRecord<>(topic, row.partition(), row.offset(), null, null)),
-            kind,
-            reason + (raw.isPresent() ? "" : "; Kafka no longer holds the record"),
-            now));
+    ConsumerRecord<byte[], byte[]> record =
+        raw.orElseGet(() -> new ConsumerRecord<>(topic, row.partition(), row.offset(), null, null));
+    DeadLetter letter =
+        outputs.letter(
+            record, kind, reason + (raw.isPresent() ? "" : "; Kafka no longer holds the record"));
+    books.setAside(letter);
+    context.forward(outputs.deadLetter(record, letter, now));
   }
 }

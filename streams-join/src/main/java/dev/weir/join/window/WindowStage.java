@@ -30,6 +30,8 @@ public final class WindowStage implements Stage<Address> {
   private final ProcessorContext<Address, byte[]> context;
   private final WindowStore store;
   private final Watermarks watermarks;
+  private final Outputs outputs;
+  private final WindowBooks books;
   private final Emitter emitter;
   private final Closer closer;
   private final Reporter reporter;
@@ -50,13 +52,15 @@ public final class WindowStage implements Stage<Address> {
       ClosingRoom room,
       ProcessorContext<Address, byte[]> context) {
     this.plan = plan;
+    this.outputs = outputs;
     this.context = context;
     store = new WindowStore(context.getStateStore(STORE));
     saved = store.state();
     plan.requireSame(saved.definition());
     sequence = saved.sequence();
     watermarks = new Watermarks(plan, rules, inputs, saved.sides(), saved.closedThrough());
-    emitter = new Emitter(plan, inputs, outputs, context);
+    books = new WindowBooks(saved.booksOr(store.ids()));
+    emitter = new Emitter(plan, inputs, outputs, books, context);
     reporter = new Reporter(plan, inputs, outputs, context, watermarks, store, emitter);
     closer = new Closer(plan, store, emitter, room, context.stateDir().toPath(), saved);
   }
@@ -73,12 +77,14 @@ public final class WindowStage implements Stage<Address> {
         store.add(section, sequence++);
       }
     }
-    emitter.late(late, context.currentSystemTimeMs());
+    long now = context.currentSystemTimeMs();
+    books.received(pack, late);
+    emitter.late(late, now);
     for (Pack.Progress progress : pack.progress()) {
       watermarks.of(progress.side()).mark(pack.partition(), progress.mark());
       reporter.note(pack.partition(), progress);
     }
-    save();
+    endStep(now);
   }
 
   @Override
@@ -86,7 +92,7 @@ public final class WindowStage implements Stage<Address> {
     if (hasConsumed) {
       watermarks.advance(now);
       boolean allClosed = closer.closeThrough(watermarks.closedThrough(), now);
-      save();
+      endStep(now);
       reporter.report(allClosed, now);
     }
   }
@@ -97,7 +103,11 @@ public final class WindowStage implements Stage<Address> {
     reporter.close();
   }
 
-  private void save() {
+  private void endStep(long now) {
+    books
+        .report(store.ids(), watermarks.inputEnded(), now)
+        .flatMap(rows -> outputs.audit(context.taskId().partition(), List.of(), rows, now))
+        .ifPresent(context::forward);
     WindowState state =
         new WindowState(
             StoredJson.VERSION,
@@ -107,7 +117,8 @@ public final class WindowStage implements Stage<Address> {
             sequence,
             closer.passed(),
             closer.written(),
-            closer.limit());
+            closer.limit(),
+            books.state());
     if (!state.equals(saved)) {
       store.save(state);
       saved = state;

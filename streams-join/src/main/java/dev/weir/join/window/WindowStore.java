@@ -1,14 +1,19 @@
 package dev.weir.join.window;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.weir.join.io.StoredJson;
 import dev.weir.join.pack.Section;
 import dev.weir.join.plan.Side;
+import dev.weir.reports.audit.IdSum;
 import java.nio.ByteBuffer;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
+import java.util.HashMap;
 import java.util.Iterator;
 import java.util.List;
+import java.util.Map;
 import java.util.NavigableMap;
 import java.util.NoSuchElementException;
 import java.util.OptionalLong;
@@ -19,7 +24,8 @@ import org.apache.kafka.streams.state.KeyValueIterator;
 import org.apache.kafka.streams.state.KeyValueStore;
 
 /**
- * The sections of the open windows, and the task's state. The heap holds only each window's size.
+ * The sections of the open windows, and the task's state. The heap holds only each window's size
+ * and the sum of its ids.
  *
  * <p>A section's key is a 1, its window's start with the sign flipped so that bytes sort as times
  * do (8), its sequence number (8), its side (1) and its input partition (4). The state's key is a
@@ -33,6 +39,9 @@ final class WindowStore {
 
   private final KeyValueStore<Bytes, byte[]> store;
   private final NavigableMap<Long, Long> bytesByWindow = new TreeMap<>();
+
+  private final Map<Long, IdSum> idsByWindow = new HashMap<>();
+  private IdSum ids = IdSum.NONE;
 
   WindowStore(KeyValueStore<Bytes, byte[]> store) {
     this.store = store;
@@ -72,6 +81,11 @@ final class WindowStore {
     return bytesByWindow.size();
   }
 
+  /** The rows that were found in it at the start or added since, and have not been deleted. */
+  IdSum ids() {
+    return ids;
+  }
+
   long bytes(long windowStart) {
     return bytesByWindow.getOrDefault(windowStart, 0L);
   }
@@ -82,6 +96,9 @@ final class WindowStore {
 
   private void count(Section section) {
     bytesByWindow.merge(section.windowStart(), (long) section.bytes().length, Long::sum);
+    IdSum more = section.ids();
+    idsByWindow.merge(section.windowStart(), more, IdSum::plus);
+    ids = ids.plus(more);
   }
 
   private static Bytes key(long windowStart, long sequence, Side side, int partition) {
@@ -134,6 +151,7 @@ final class WindowStore {
       // A put of null deletes without reading the old value first.
       keys.forEach(key -> store.put(key, null));
       bytesByWindow.remove(windowStart);
+      ids = ids.minus(requireNonNull(idsByWindow.remove(windowStart)));
     }
 
     private void readAhead() {

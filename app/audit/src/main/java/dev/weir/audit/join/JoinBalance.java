@@ -4,22 +4,43 @@ import dev.weir.audit.Finding;
 import dev.weir.audit.Hop;
 import dev.weir.audit.Verdict;
 import dev.weir.reports.audit.AuditReport;
+import dev.weir.reports.audit.JoinReport;
+import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 
-/** Balances a join's reports. */
+/**
+ * Balances a join's reports. Unless something is missing, the rows that it took are the sum of
+ * those filtered, set aside, seen twice, matched, unmatched, late, open and waiting.
+ */
 public final class JoinBalance {
   private JoinBalance() {}
 
   /** The reports are the join's committed ones, in order. The earliest may be gone. */
   public static Hop of(String name, String stream, List<AuditReport> reports, Evidence evidence) {
-    return new Hop(
-        name,
-        stream,
-        Hop.Kind.JOIN,
-        Map.of(),
-        new TreeMap<>(),
-        List.of(Finding.of(Verdict.UNKNOWN, "has reported nothing")));
+    if (reports.stream().allMatch(report -> report.join() == null)) {
+      return new Hop(
+          name,
+          stream,
+          Hop.Kind.JOIN,
+          Map.of(),
+          new TreeMap<>(),
+          List.of(Finding.of(Verdict.UNKNOWN, "has reported nothing")));
+    }
+    Figures figures = new Figures();
+    RowFlow flow = new RowFlow(figures);
+    Written written = new Written(figures, evidence);
+    for (AuditReport report : reports) {
+      JoinReport join = report.join();
+      if (join != null) {
+        Instant time = Instant.ofEpochMilli(report.time());
+        flow.add(report.task(), join, Figures.minuteOf(time));
+        written.add(report.task(), join, time);
+      }
+    }
+    flow.end();
+    written.end();
+    return figures.hop(name, stream);
   }
 }

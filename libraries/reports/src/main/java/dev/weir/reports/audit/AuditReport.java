@@ -18,12 +18,14 @@ import java.util.stream.LongStream;
 import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.config.ConfigDef;
+import org.jspecify.annotations.Nullable;
 
 /**
  * What one task of a hop has done since its last report.
  *
  * @param hop the source, join or sink, as its dead letters name it
  * @param time epoch milliseconds
+ * @param join only a join has it
  */
 @JsonInclude(JsonInclude.Include.NON_EMPTY)
 public record AuditReport(
@@ -32,7 +34,8 @@ public record AuditReport(
     int task,
     long time,
     @JsonSetter(nulls = Nulls.AS_EMPTY) List<Span> spans,
-    @JsonSetter(nulls = Nulls.AS_EMPTY) List<Listed> listed) {
+    @JsonSetter(nulls = Nulls.AS_EMPTY) List<Listed> listed,
+    @Nullable JoinReport join) {
   public static final int VERSION = 1;
 
   /** The option of a source, a join or a sink that names the topic of its reports. */
@@ -75,6 +78,11 @@ public record AuditReport(
       LongBuffer all = ByteBuffer.wrap(hashes).asLongBuffer();
       return IntStream.range(0, all.limit()).mapToLong(all::get);
     }
+  }
+
+  public AuditReport(
+      int version, String hop, int task, long time, List<Span> spans, List<Listed> listed) {
+    this(version, hop, task, time, spans, listed, null);
   }
 
   public static ConfigDef define(ConfigDef definition) {

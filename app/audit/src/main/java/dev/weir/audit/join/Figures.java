@@ -1,0 +1,75 @@
+package dev.weir.audit.join;
+
+import dev.weir.audit.Finding;
+import dev.weir.audit.Hop;
+import dev.weir.audit.Hop.Count;
+import dev.weir.audit.Verdict;
+import dev.weir.reports.audit.IdSum;
+import java.time.Instant;
+import java.time.temporal.ChronoUnit;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.EnumMap;
+import java.util.List;
+import java.util.Map;
+import java.util.SortedMap;
+import java.util.TreeMap;
+
+/** The counts and findings of a balance, as they are gathered. */
+final class Figures {
+  private final Map<Count, Long> counts = new EnumMap<>(Count.class);
+  private final SortedMap<Instant, Map<Count, Long>> minutes = new TreeMap<>();
+  private final Map<Fault, SortedMap<Instant, IdSum>> faults = new EnumMap<>(Fault.class);
+
+  Figures() {
+    Arrays.stream(Count.values()).forEach(count -> counts.put(count, 0L));
+  }
+
+  static Instant minuteOf(Instant time) {
+    return time.truncatedTo(ChronoUnit.MINUTES);
+  }
+
+  /** Adds to a count that belongs to no minute. */
+  void add(Count count, long rows) {
+    counts.merge(count, rows, Long::sum);
+  }
+
+  void add(Count count, long rows, Instant minute) {
+    if (rows != 0) {
+      add(count, rows);
+      minutes
+          .computeIfAbsent(minute, key -> new EnumMap<>(Count.class))
+          .merge(count, rows, Long::sum);
+    }
+  }
+
+  /** Notes by how much two tallies differ, if they do. */
+  void note(Fault fault, IdSum difference, Instant minute) {
+    if (!difference.equals(IdSum.NONE)) {
+      faults.computeIfAbsent(fault, key -> new TreeMap<>()).merge(minute, difference, IdSum::plus);
+      add(Count.MISSING, fault.isLoss() ? difference.count() : 0, minute);
+    }
+  }
+
+  /** Notes what a later tally lacks of an earlier one. It may have too much instead. */
+  void compare(Fault loss, IdSum lacking, Instant minute) {
+    if (lacking.count() < 0) {
+      note(Fault.UNTALLIED, IdSum.NONE.minus(lacking), minute);
+      add(Count.TOOK, -lacking.count());
+    } else {
+      note(loss, lacking, minute);
+    }
+  }
+
+  Hop hop(String name, String stream) {
+    List<Finding> findings = new ArrayList<>();
+    faults.forEach((fault, byMinute) -> findings.add(fault.finding(byMinute)));
+    long waiting = counts.getOrDefault(Count.WAITING, 0L);
+    if (waiting > 0) {
+      findings.add(
+          Finding.of(
+              Verdict.IN_FLIGHT, "has " + Fault.some(waiting, "row") + " between its stages"));
+    }
+    return new Hop(name, stream, Hop.Kind.JOIN, counts, minutes, findings);
+  }
+}

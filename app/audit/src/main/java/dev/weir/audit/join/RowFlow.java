@@ -1,0 +1,112 @@
+package dev.weir.audit.join;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.weir.audit.Hop.Count;
+import dev.weir.reports.audit.IdSum;
+import dev.weir.reports.audit.JoinReport;
+import java.time.Instant;
+import java.util.HashMap;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Follows the input rows through both stages.
+ *
+ * <p>Rows that were inside the join when its reports begin count as taken, in no minute. So what it
+ * took always equals what became of it, wherever the reports begin.
+ */
+final class RowFlow {
+  private final Figures figures;
+  private final Map<Link, JoinReport.Packed> packed = new HashMap<>();
+  private final Map<Integer, JoinReport.Holding> latest = new HashMap<>();
+  private long due;
+
+  /** The way from a task of the first stage to one of the second. */
+  private record Link(int from, int to) {}
+
+  RowFlow(Figures figures) {
+    this.figures = figures;
+  }
+
+  void add(int task, JoinReport report, Instant minute) {
+    JoinReport.Packing packing = report.packing();
+    JoinReport.Holding holding = report.holding();
+    long lettersOwed = 0;
+    if (packing != null) {
+      add(task, packing, minute);
+      lettersOwed += packing.setAside();
+    }
+    if (holding != null) {
+      add(task, holding, minute);
+      lettersOwed += holding.late().count();
+    }
+    long unwritten = Math.max(0, lettersOwed - report.letters().count());
+    figures.note(Fault.NEVER_SET_ASIDE, new IdSum(unwritten, 0), minute);
+  }
+
+  /** Adds the rows that are inside the join after its last report. */
+  void end() {
+    long waiting = packed.keySet().stream().mapToLong(this::waiting).sum();
+    long sent = packed.values().stream().mapToLong(JoinReport.Packed::rows).sum();
+    figures.add(Count.WAITING, waiting);
+    figures.add(Count.TOOK, due + waiting - sent);
+    latest.values().forEach(holding -> figures.add(Count.OPEN, holding.open().count()));
+  }
+
+  private void add(int task, JoinReport.Packing packing, Instant minute) {
+    figures.add(Count.TOOK, packing.read(), minute);
+    figures.add(Count.FILTERED, packing.filtered(), minute);
+    figures.add(Count.SET_ASIDE, packing.setAside(), minute);
+    long lacking = packing.read() - packing.filtered() - packing.setAside();
+    for (JoinReport.Packed more : packing.packed()) {
+      lacking -= more.rows();
+      packed.merge(
+          new Link(task, more.task()),
+          more,
+          (old, next) ->
+              new JoinReport.Packed(next.task(), old.rows() + next.rows(), next.total()));
+    }
+    figures.compare(Fault.LOST_IN_READING, new IdSum(lacking, 0), minute);
+  }
+
+  private void add(int task, JoinReport.Holding holding, Instant minute) {
+    JoinReport.Closed closed = holding.closed();
+    figures.add(Count.LATE, holding.late().count(), minute);
+    figures.add(Count.MATCHED, closed.matched().count(), minute);
+    figures.add(Count.UNMATCHED, closed.unmatched().count(), minute);
+    figures.add(Count.TWICE, closed.twice().count(), minute);
+    figures.add(Count.SET_ASIDE, closed.setAside().count(), minute);
+    figures.add(Count.PASSED, holding.written().count(), minute);
+    due += holding.due().count();
+    IdSum wasOpen = wasOpen(latest.put(task, holding), holding, minute);
+    figures.compare(Fault.LOST_BETWEEN_STAGES, holding.lostBetweenStages(), minute);
+    figures.compare(Fault.LOST_FROM_WINDOWS, holding.lostFromWindows(wasOpen), minute);
+    long unwritten = Math.max(0, closed.results() - closed.handled());
+    figures.note(Fault.NEVER_WRITTEN, new IdSum(unwritten, 0), minute);
+  }
+
+  /** The last report is trusted over the task's memory of it, which is lost with its state. */
+  private IdSum wasOpen(
+      JoinReport.@Nullable Holding last, JoinReport.Holding next, Instant minute) {
+    if (last == null) {
+      figures.add(Count.TOOK, next.before().count());
+      return next.before();
+    }
+    long absent = next.number() - last.number() - 1;
+    if (absent <= 0) {
+      return last.open();
+    }
+    figures.note(Fault.REPORTS_ABSENT, new IdSum(absent, 0), minute);
+    figures.add(Count.TOOK, next.before().count() - last.open().count());
+    return next.before();
+  }
+
+  private long waiting(Link link) {
+    JoinReport.Packed sent = requireNonNull(packed.get(link));
+    JoinReport.Holding holding = latest.get(link.to());
+    return holding == null
+        ? sent.rows()
+        : Math.max(0, sent.total() - holding.heard().getOrDefault(link.from(), 0L));
+  }
+}
