@@ -127,7 +127,7 @@ record Hops(Pipeline pipeline, Facts facts) {
       counts.merge(count, input.total(count), Long::sum);
     }
     return new Hop(name, stream.name(), hop.kind(), counts, hop.minutes(), hop.findings())
-        .with(input.findings());
+        .with(hop.counts().isEmpty() ? List.of() : input.findings());
   }
 
   private Evidence evidenceOf(Pipeline.DataStream join, long since) {

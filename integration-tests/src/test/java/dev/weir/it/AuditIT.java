@@ -1,0 +1,138 @@
+package dev.weir.it;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.weir.it.support.Broker;
+import dev.weir.it.support.Built;
+import dev.weir.it.support.Command;
+import dev.weir.it.support.Http;
+import dev.weir.it.support.Search;
+import dev.weir.it.support.Servers;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
+import java.time.Instant;
+import java.time.temporal.ChronoUnit;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.apache.kafka.clients.consumer.ConsumerRecord;
+import org.apache.kafka.common.TopicPartition;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import static org.assertj.core.api.Assertions.assertThat;
+
+/** The audit of runs that go well, and of losses that are planted between them. */
+class AuditIT {
+  private static final String PIPELINE =
+      """
+      name: NAME
+      kafka: {bootstrap.servers: "${env:KAFKA_BOOTSTRAP}"}
+      streams:
+        in:
+          partitions: 1
+          source:
+            type: files
+            path: in.jsonl
+            schema: id int, n string
+            ignore_parse_errors: true
+            transforms: [filter: id % 10 <> 0]
+          sinks:
+            search:
+              type: elasticsearch
+              connection_url: ${env:ES_URL}
+              index: NAME
+              refused_documents: dead_letter
+              transforms: [filter: id % 2 = 1, select: "id, cast(n as int) as n"]
+            lake: {type: files, path: lake, format: jsonl}
+      """;
+
+  private final String name = Built.uniqueName();
+  private final String topic = name + ".in";
+  private final Broker kafka = Broker.shared();
+  @TempDir private Path folder;
+
+  private Command weir(String command, String... flags) {
+    return Command.weir(
+        folder,
+        Servers.environment(Map.of()),
+        Stream.concat(Stream.of(command, "p.yaml"), Stream.of(flags)).toArray(String[]::new));
+  }
+
+  private void append(int from, int until) throws IOException {
+    Files.write(
+        folder.resolve("in.jsonl"),
+        IntStream.range(from, until)
+            .mapToObj(id -> id == 4 ? "{oops" : "{\"id\":%d,\"n\":\"%s\"}".formatted(id, id == 7 ? "seven" : id))
+            .toList(),
+        StandardOpenOption.CREATE,
+        StandardOpenOption.APPEND);
+  }
+
+  private List<String> table(String text) {
+    return text.lines().map(line -> line.replace(name + ".", "").replaceAll(" +", " ")).toList();
+  }
+
+  @Test
+  void everyRowIsAccountedForAndAPlantedLossIsNamedAndMended() throws IOException {
+    String pipeline = PIPELINE.replace("NAME", name);
+    Files.writeString(folder.resolve("p.yaml"), pipeline);
+    assertThat(weir("audit").succeeds().out()).endsWith("verdict: unknown\n");
+    append(0, 100);
+    List<String> balanced =
+        List.of(
+            "HOP TOOK PASSED FILTERED SET ASIDE TWICE WAITING VERDICT",
+            "in 100 99 0 1 0 0 balanced",
+            "in/transforms 99 89 10 0 0 0 balanced",
+            "in.search/transforms 89 50 39 0 0 0 balanced",
+            "in.search 50 49 0 1 0 0 balanced",
+            "in.lake 89 89 0 0 0 0 balanced",
+            "verdict: balanced");
+    assertThat(table(weir("run", "--bounded").succeeds().err())).containsSequence(balanced);
+    assertThat(table(weir("audit").succeeds().out())).isEqualTo(balanced);
+
+    // One sink stays behind, and is then moved past two records.
+    append(101, 106);
+    Files.writeString(folder.resolve("p.yaml"), pipeline.replaceAll("(?s)      search:.*      lake:", "      lake:"));
+    weir("run", "--bounded").succeeds();
+    Files.writeString(folder.resolve("p.yaml"), pipeline);
+    assertThat(table(weir("audit").succeeds().out())).endsWith("in.search has yet to commit 5 records", "verdict: in-flight");
+    kafka.commit("connect-" + topic + ".search", new TopicPartition(topic, 0), 91);
+    JsonNode audit = Http.parse(weir("audit", "--json").exits(1).out());
+    assertThat(audit.get("verdict").asText()).isEqualTo("missing");
+    JsonNode finding = audit.at("/hops/3/findings/0");
+    ConsumerRecord<String, String> first = kafka.read(topic).get(89);
+    assertThat(finding.get("offsets")).hasToString("[[89,90]]");
+    assertThat(finding.at("/ids/0").asText()).isEqualTo(Broker.header(first, "weir.id"));
+    assertThat(Instant.parse(finding.get("minute").asText()))
+        .isEqualTo(Instant.ofEpochMilli(first.timestamp()).truncatedTo(ChronoUnit.MINUTES));
+
+    String[] mend = finding.get("mend").asText().split(" ");
+    weir(mend[1], Arrays.copyOfRange(mend, 3, mend.length)).succeeds();
+    weir("run", "--bounded").succeeds();
+    assertThat(Search.documents(name)).hasSize(52);
+    assertThat(weir("audit").succeeds().out()).endsWith("verdict: balanced\n");
+
+    kafka.expire(topic + ".dead-letters");
+    assertThat(table(weir("audit").exits(1).out()))
+        .anyMatch(line -> line.startsWith("in set aside 1 message that the dead letters lack"))
+        .anyMatch(line -> line.startsWith("in.search set aside 1 record that the dead letters lack"));
+    assertThat(weir("audit", "--since", "0s").succeeds().out()).endsWith("verdict: balanced\n");
+    kafka.delete(topic);
+    assertThat(table(weir("audit").exits(1).out())).anyMatch(line -> line.startsWith("in wrote 94 records that Kafka has lost"));
+  }
+
+  @Test
+  void anotherProjectsTransformIsNeverBalanced() throws IOException {
+    Files.writeString(
+        folder.resolve("p.yaml"),
+        PIPELINE
+            .replace("NAME", name)
+            .replaceAll("(?s)      search:.*", "      none: {type: console, transforms: [class: org.apache.kafka.connect.transforms.Filter]}\n"));
+    append(1, 4);
+    assertThat(table(weir("run", "--bounded").succeeds().err()))
+        .contains("in.none/transforms ? ? ? ? ? ? unknown", "in.none 0 0 0 0 0 0 balanced", "verdict: unknown");
+  }
+}
