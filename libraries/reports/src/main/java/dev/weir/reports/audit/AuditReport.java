@@ -58,10 +58,7 @@ public record AuditReport(
     SET_ASIDE,
     /** A reader is done with all that it took at these offsets. It has no ids. */
     @JsonProperty("finished")
-    FINISHED,
-    /** A sink's own record shows that the destination has them. It has no ids. */
-    @JsonProperty("recovered")
-    RECOVERED
+    FINISHED
   }
 
   /** Records that lie in a topic. */
@@ -85,8 +82,7 @@ public record AuditReport(
     this(version, hop, task, time, spans, listed, null);
   }
 
-  public static ConfigDef define(ConfigDef definition) {
-    return definition.define(
+  public static ConfigDef define(ConfigDef definition) { return definition.define(
         TOPIC,
         ConfigDef.Type.STRING,
         null,
