@@ -76,7 +76,7 @@ public final class JoinTopics {
             config.topic(), Optional.of(config.plan().partitions()), Optional.empty(), Map.of()));
     config
         .auditTopic()
-        .ifPresent(audit -> needed.add(new NewTopic(audit, Optional.of(1), Optional.empty())));
+        .ifPresent(audit -> needed.add(SideTopics.auditTopic(audit, Optional.empty())));
     // An input that Weir writes may not exist yet, since connectors start in any order.
     for (String input : config.reportedTopics()) {
       if (!topics.exists(input)) {

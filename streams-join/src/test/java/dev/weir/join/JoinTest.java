@@ -102,6 +102,7 @@ class JoinTest {
           right.key|b|cannot be compared
           right.key|k,b|has 2 columns
           topic|l|own inputs
+          audit.topic|out|a topic of its own
           left.format|debezium_json|is a change stream
           left.format|avro|is not one of json, text
           right.start|yesterday|must be earliest, latest, or a time

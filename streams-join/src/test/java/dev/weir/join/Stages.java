@@ -11,6 +11,7 @@ import dev.weir.join.io.Outputs;
 import dev.weir.join.io.Promise;
 import dev.weir.join.io.Stage;
 import dev.weir.join.pack.BeforeCommit;
+import dev.weir.join.pack.Pack;
 import dev.weir.join.pack.PackStage;
 import dev.weir.join.window.ClosingRoom;
 import dev.weir.join.window.WindowStage;
@@ -53,6 +54,9 @@ import org.apache.kafka.streams.state.Stores;
 final class Stages implements Inputs, AutoCloseable {
   final List<Task<byte[]>> packers = new ArrayList<>();
   final List<Task<Address>> joiners = new ArrayList<>();
+
+  /** Whether packs that have rows vanish in the shuffle. */
+  boolean losesPacks;
 
   private final Map<String, List<List<ConsumerRecord<byte[], byte[]>>>> topics;
   private final Map<String, List<Record<? extends Address, ? extends byte[]>>> written =
@@ -191,13 +195,17 @@ final class Stages implements Inputs, AutoCloseable {
     }
   }
 
-  /** Makes a bounded run over what has been sent, and gives its rows. */
-  List<String> runBounded(boolean keepsOpen, int restartsEvery) {
+  void startBounded(boolean keepsOpen) {
     bounded = Optional.of(new BoundedRun("test", keepsOpen));
     written.remove("out");
     written.remove("out.progress");
     packers.forEach(Task::restart);
     joiners.forEach(Task::restart);
+  }
+
+  /** Makes a bounded run over what has been sent, and gives its rows. */
+  List<String> runBounded(boolean keepsOpen, int restartsEvery) {
+    startBounded(keepsOpen);
     Set<Integer> finished = new HashSet<>();
     runUntil(
         () -> {
@@ -271,8 +279,11 @@ final class Stages implements Inputs, AutoCloseable {
     return requireNonNullElse(written.remove(topic), List.of());
   }
 
-  private void route(Record<? extends Address, ? extends byte[]> record) {
+  void route(Record<? extends Address, ? extends byte[]> record) {
     if (record.key().isShuffle()) {
+      if (losesPacks && !Pack.decode(record.value()).sections().isEmpty()) {
+        return;
+      }
       joiners
           .get(record.key().shufflePartition())
           .offer("shuffle", 0, new Record<>(record.key(), record.value(), now));

@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import dev.weir.join.pack.PackStage;
+import dev.weir.reports.audit.AuditReport;
 import java.io.IOException;
 import java.lang.management.ManagementFactory;
 import java.nio.file.Path;
@@ -118,7 +119,7 @@ class StagesTest {
   @ValueSource(ints = {0, 3})
   void theStateOfFormat1OpensAndAWindowThatWasHalfWrittenIsFinished(int passed) throws IOException {
     JsonNode stored = new ObjectMapper().readTree(getClass().getResourceAsStream("/state-1.json"));
-    try (Stages join = stages(Map.of())) {
+    try (Stages join = stages(Map.of(AuditReport.TOPIC, Reports.TOPIC))) {
       KeyValueStore<String, byte[]> packs =
           join.packers.get(0).context.getStateStore(PackStage.STORE);
       for (Map.Entry<String, JsonNode> entry : stored.get("packs").properties()) {
@@ -143,6 +144,13 @@ class StagesTest {
               IntStream.range(0, rows.size())
                   .mapToObj(i -> join.headers("out", "weir.id").get(i) + " " + rows.get(i)))
           .containsExactlyElementsOf(expected.subList(passed, expected.size()));
+      Reports reports = Reports.of(join);
+      reports.assertNothingLost();
+      assertThat(reports.holding(each -> each.closed().matched()))
+          .isEqualTo(Reports.ids("a1", "a4", "b1", "b3"));
+      assertThat(reports.holding(each -> each.closed().unmatched()))
+          .isEqualTo(Reports.ids("a2", "a3", "b2", "b4"));
+      assertThat(reports.holding(each -> each.closed().twice())).isEqualTo(Reports.ids("a1"));
     }
   }
 

@@ -1,0 +1,211 @@
+package dev.weir.audit.join;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.weir.audit.Finding;
+import dev.weir.audit.Hop;
+import dev.weir.audit.Hop.Count;
+import dev.weir.audit.Verdict;
+import dev.weir.reports.audit.AuditReport;
+import dev.weir.reports.audit.IdSum;
+import dev.weir.reports.audit.JoinReport;
+import java.time.Instant;
+import java.time.temporal.ChronoUnit;
+import java.util.EnumSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Random;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import net.jqwik.api.ForAll;
+import net.jqwik.api.Property;
+import org.junit.jupiter.api.Test;
+
+class JoinBalanceTest {
+  private static Hop balance(List<AuditReport> reports, Evidence evidence) {
+    return JoinBalance.of("join", "joined", reports, evidence);
+  }
+
+  private static Hop balance(ModelJoin join) {
+    return balance(join.reports, join.evidence(Instant.EPOCH, true));
+  }
+
+  private static ModelJoin drained(long seed) {
+    return new ModelJoin(new Random(seed)).run(100).drain();
+  }
+
+  private static String inMinuteOf(Instant time) {
+    return ", in the minute of " + time.truncatedTo(ChronoUnit.MINUTES);
+  }
+
+  private static void assertAddsUp(Hop hop) {
+    assertThat(hop.counts().values()).allMatch(count -> count >= 0);
+    assertThat(
+            Stream.of(Count.values())
+                .filter(count -> count != Count.TOOK && count != Count.PASSED)
+                .mapToLong(hop.counts()::get)
+                .sum())
+        .isEqualTo(hop.counts().get(Count.TOOK));
+  }
+
+  private static void assertFinds(Hop hop, Verdict verdict, String what) {
+    assertThat(hop.findings()).containsExactly(Finding.of(verdict, what));
+  }
+
+  @Property(seed = "1", tries = 100)
+  void theCountsAreTheModelsAndOnlyRowsBetweenTheStagesAreInFlight(@ForAll long seed) {
+    ModelJoin join = new ModelJoin(new Random(seed)).run(1 + Math.floorMod(seed, 80));
+    Hop hop = balance(join);
+    assertThat(hop.counts()).isEqualTo(join.counts);
+    assertThat(hop.verdict())
+        .isEqualTo(join.counts.get(Count.WAITING) > 0 ? Verdict.IN_FLIGHT : Verdict.BALANCED);
+    for (Count count : EnumSet.complementOf(EnumSet.of(Count.OPEN, Count.WAITING))) {
+      assertThat(
+              hop.minutes().values().stream().mapToLong(each -> each.getOrDefault(count, 0L)).sum())
+          .isEqualTo(join.counts.get(count));
+    }
+    assertThat(balance(join.drain()).findings()).isEmpty();
+  }
+
+  @Property(seed = "2", tries = 200)
+  void itBalancesWhereverTheReportsAndTheEvidenceBegin(@ForAll long seed) {
+    Random random = new Random(seed);
+    ModelJoin join = new ModelJoin(random).run(80);
+    int gone = random.nextInt(80);
+    Instant from = Instant.ofEpochMilli(join.reports.get(random.nextInt(80)).time());
+    Hop running = balance(join.reports.subList(gone, 80), join.evidence(from, true));
+    assertAddsUp(running);
+    assertThat(running.verdict()).isLessThanOrEqualTo(Verdict.IN_FLIGHT);
+    join.drain();
+    Hop hop = balance(join.reports.subList(gone, join.reports.size()), join.evidence(from, true));
+    assertAddsUp(hop);
+    assertThat(hop.findings()).isEmpty();
+    assertThat(hop.counts()).containsEntry(Count.OPEN, join.counts.get(Count.OPEN));
+  }
+
+  @Property(seed = "3", tries = 100)
+  void rowsThatAreWrittenAfterTheReportsWereReadAreNeverMissing(@ForAll long seed) {
+    ModelJoin join = drained(seed);
+    List<AuditReport> read = List.copyOf(join.reports);
+    Hop hop = balance(read, join.run(30).drain().evidence(Instant.EPOCH, true));
+    assertThat(hop.verdict()).isEqualTo(Verdict.IN_FLIGHT);
+  }
+
+  @Property(seed = "4", tries = 100)
+  void aRowThatVanishesInsideIsFoundWithItsMinute(@ForAll long seed, @ForAll boolean inShuffle) {
+    ModelJoin join = drained(seed);
+    join.pack(1, 0);
+    int next = join.reports.size();
+    join.hold(1, 0, inShuffle ? ModelJoin.Loss.SHUFFLE : ModelJoin.Loss.WINDOW);
+    String what =
+        (inShuffle ? "lost 1 row between its stages" : "lost 1 row from open windows")
+            + inMinuteOf(join.now);
+    join.run(30).drain();
+    assertThat(balance(join).counts()).isEqualTo(join.counts);
+    Hop hop =
+        balance(
+            join.reports.subList(Math.floorMod(seed, next + 1), join.reports.size()),
+            join.evidence(Instant.EPOCH, true));
+    assertFinds(hop, Verdict.MISSING, what);
+    assertAddsUp(hop);
+  }
+
+  @Property(seed = "5", tries = 50)
+  void aRowThatItsTopicLacksIsFoundThoughAnotherTakesItsPlace(@ForAll long seed) {
+    ModelJoin join = drained(seed);
+    Instant time = join.rows.remove(Math.floorMod(seed, join.rows.size())).getKey();
+    assertFinds(
+        balance(join),
+        Verdict.MISSING,
+        "wrote 1 row that its topic does not hold" + inMinuteOf(time));
+    assertThat(balance(join.reports, join.evidence(time, true)).verdict())
+        .isEqualTo(Verdict.MISSING);
+    assertThat(balance(join.reports, join.evidence(time.plusMillis(1), true)).findings()).isEmpty();
+    assertThat(balance(join.reports, join.evidence(time, false)).verdict())
+        .isEqualTo(Verdict.IN_FLIGHT);
+    join.rows.add(Map.entry(time, 7L));
+    assertFinds(
+        balance(join),
+        Verdict.MISSING,
+        "wrote rows that its topic does not hold"
+            + inMinuteOf(time)
+            + ": the count is right, but not the checksum");
+  }
+
+  @Property(seed = "6", tries = 50)
+  void aDeadLetterThatIsGoneIsFound(@ForAll long seed) {
+    ModelJoin join = drained(seed);
+    Instant time = join.letters.remove(Math.floorMod(seed, join.letters.size())).time();
+    assertFinds(
+        balance(join),
+        Verdict.MISSING,
+        "wrote 1 dead letter that Kafka does not hold" + inMinuteOf(time));
+  }
+
+  @Test
+  void aTaskThatStartsWithoutItsStateHasLostWhatItLastReportedOpen() {
+    ModelJoin join = drained(1);
+    IntStream.range(0, 5).forEach(i -> join.pack(0, 0));
+    join.drain().hold(0, 0, ModelJoin.Loss.STATE);
+    assertThat(balance(join).counts()).isEqualTo(join.counts);
+    assertThat(balance(join).verdict()).isEqualTo(Verdict.MISSING);
+  }
+
+  @Property(seed = "7", tries = 50)
+  void aTimeWithoutReportsIsUnknownAndNotMissing(@ForAll long seed) {
+    ModelJoin join = drained(seed);
+    int from = join.reports.size();
+    int until = join.run(20).drain().reports.size();
+    join.run(20).drain().reports.subList(from, until).clear();
+    assertThat(balance(join).verdict()).isEqualTo(Verdict.UNKNOWN);
+    assertAddsUp(balance(join));
+  }
+
+  @Test
+  void anOldRowThatWasNeverReportedCouldHideALoss() {
+    ModelJoin join = drained(1);
+    Instant time = join.rows.get(0).getKey();
+    join.rows.add(Map.entry(time, 7L));
+    assertFinds(
+        balance(join),
+        Verdict.UNKNOWN,
+        "has 1 record in its topics that it did not report" + inMinuteOf(time));
+  }
+
+  @Test
+  void aTopicThatStampsRowsByItsOwnClockBalances() {
+    ModelJoin join = drained(1);
+    join.rows.replaceAll(row -> Map.entry(row.getKey().plusSeconds(20), row.getValue()));
+    assertThat(balance(join).findings()).isEmpty();
+  }
+
+  @Test
+  void figuresOfOneReportThatDisagreeAreFound() {
+    JoinReport.Closed closed =
+        new JoinReport.Closed(IdSum.NONE, IdSum.NONE, IdSum.NONE, IdSum.NONE, 4, 1);
+    IdSum none = IdSum.NONE;
+    JoinReport report =
+        new JoinReport(
+            new JoinReport.Packing(3, 0, 1, List.of()),
+            new JoinReport.Holding(0, Map.of(), none, none, none, none, none.with(1), closed, none),
+            none);
+    Hop hop =
+        balance(
+            List.of(new AuditReport(1, "join", 0, 0, List.of(), List.of(), report)),
+            new Evidence(Instant.EPOCH, true, Map.of(), List.of()));
+    assertThat(hop.findings())
+        .map(finding -> finding.what().replace(inMinuteOf(Instant.EPOCH), ""))
+        .containsExactly(
+            "lost 2 rows that it had read",
+            "never wrote 3 joined rows",
+            "never wrote 1 dead letter",
+            "has 1 row that it did not tally on the way in");
+  }
+
+  @Test
+  void aJoinThatHasNotReportedIsUnknown() {
+    Hop hop = balance(new ModelJoin(new Random(1)));
+    assertFinds(hop, Verdict.UNKNOWN, "has reported nothing");
+    assertThat(hop.counts()).isEmpty();
+  }
+}

@@ -1,0 +1,194 @@
+package dev.weir.audit.join;
+
+import dev.weir.audit.Hop.Count;
+import dev.weir.reports.DeadLetter;
+import dev.weir.reports.audit.AuditReport;
+import dev.weir.reports.audit.IdSum;
+import dev.weir.reports.audit.JoinReport;
+import java.time.Instant;
+import java.time.temporal.ChronoUnit;
+import java.util.ArrayList;
+import java.util.EnumMap;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Random;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/** A join that keeps every row in a list, and reports each move that chance makes with them. */
+final class ModelJoin {
+  private static final int TASKS = 2;
+
+  final List<AuditReport> reports = new ArrayList<>();
+  final Map<Count, Long> counts = new EnumMap<>(Count.class);
+  final List<Map.Entry<Instant, Long>> rows = new ArrayList<>();
+  final List<Evidence.Letter> letters = new ArrayList<>();
+  Instant now = Instant.parse("2025-01-01T00:00:00Z");
+
+  private final Random random;
+  private final List<Holder> holders = Stream.generate(Holder::new).limit(TASKS).toList();
+
+  /** A task of the second stage, with the rows on their way to it. */
+  private static final class Holder {
+    final List<List<Long>> shuffle =
+        Stream.<List<Long>>generate(ArrayList::new).limit(TASKS).toList();
+    final Map<Integer, Long> heard = new HashMap<>();
+    final List<Long> open = new ArrayList<>();
+    long number;
+  }
+
+  /** Where a row is taken from it. */
+  enum Loss {
+    NONE,
+    SHUFFLE,
+    WINDOW,
+    STATE
+  }
+
+  ModelJoin(Random random) {
+    this.random = random;
+    Stream.of(Count.values()).forEach(count -> counts.put(count, 0L));
+  }
+
+  ModelJoin run(int moves) {
+    for (int i = 0; i < moves; i++) {
+      now = now.plusMillis(1 + random.nextInt(10_000));
+      if (random.nextBoolean()) {
+        pack(random.nextInt(TASKS), random.nextInt(TASKS));
+      } else {
+        hold(random.nextInt(TASKS), random.nextInt(TASKS), Loss.NONE);
+      }
+    }
+    return this;
+  }
+
+  /** Lets every row reach the second stage. */
+  ModelJoin drain() {
+    for (int link = 0; link < TASKS * TASKS; link++) {
+      hold(link % TASKS, link / TASKS, Loss.NONE);
+    }
+    return this;
+  }
+
+  /** Reads five rows, and packs three. */
+  void pack(int from, int to) {
+    Holder holder = holders.get(to);
+    List<Long> shuffle = holder.shuffle.get(from);
+    random.longs(3).forEach(shuffle::add);
+    count(Count.TOOK, 5);
+    count(Count.FILTERED, 1);
+    count(Count.SET_ASIDE, 1);
+    count(Count.WAITING, 3);
+    long total = holder.heard.getOrDefault(from, 0L) + shuffle.size();
+    report(
+        from,
+        new JoinReport(
+            new JoinReport.Packing(5, 1, 1, List.of(new JoinReport.Packed(to, 3, total))),
+            null,
+            setAside(1)));
+  }
+
+  /** Receives what waits on one link, and closes some of what was open. */
+  void hold(int from, int to, Loss loss) {
+    Holder holder = holders.get(to);
+    if (loss == Loss.STATE) {
+      count(Count.MISSING, take(holder.open, Integer.MAX_VALUE, Count.OPEN, -1).count());
+      holder.number = 0;
+    }
+    IdSum before = sum(holder.open);
+    List<Long> came = holder.shuffle.get(from);
+    IdSum due = sum(came);
+    holder.heard.merge(from, due.count(), Long::sum);
+    count(Count.WAITING, -due.count());
+    take(came, loss == Loss.SHUFFLE ? 1 : 0, Count.MISSING, 1);
+    IdSum received = sum(came);
+    IdSum late = take(came, random.nextInt(2), Count.LATE, 1);
+    holder.open.addAll(came);
+    came.clear();
+    take(holder.open, loss == Loss.WINDOW ? 1 : 0, Count.MISSING, 1);
+    JoinReport.Closed closed =
+        new JoinReport.Closed(
+            take(holder.open, random.nextInt(2), Count.MATCHED, 1),
+            take(holder.open, random.nextInt(2), Count.UNMATCHED, 1),
+            take(holder.open, random.nextInt(2), Count.TWICE, 1),
+            take(holder.open, random.nextInt(2), Count.SET_ASIDE, 1),
+            1,
+            1);
+    IdSum open = sum(holder.open);
+    count(Count.OPEN, open.count() - before.count());
+    long row = random.nextLong();
+    rows.add(Map.entry(now, row));
+    count(Count.PASSED, 1);
+    report(
+        to,
+        new JoinReport(
+            null,
+            new JoinReport.Holding(
+                holder.number++,
+                Map.copyOf(holder.heard),
+                due,
+                received,
+                late,
+                before,
+                open,
+                closed,
+                IdSum.NONE.with(row)),
+            setAside(late.count() + closed.setAside().count())));
+  }
+
+  Evidence evidence(Instant from, boolean whole) {
+    return new Evidence(
+        from,
+        whole,
+        rows.stream()
+            .filter(row -> !row.getKey().isBefore(from))
+            .collect(
+                Collectors.toMap(
+                    row -> row.getKey().truncatedTo(ChronoUnit.MINUTES),
+                    row -> IdSum.NONE.with(row.getValue()),
+                    IdSum::plus)),
+        List.copyOf(letters));
+  }
+
+  private IdSum setAside(long count) {
+    IdSum sum = IdSum.NONE;
+    for (int i = 0; i < count; i++) {
+      DeadLetter letter =
+          new DeadLetter("id", "join", "kafka:l:0:" + letters.size(), DeadLetter.Kind.LATE, "");
+      letters.add(new Evidence.Letter(letter, now));
+      sum = sum.with(JoinReport.hash(letter));
+    }
+    return sum;
+  }
+
+  private IdSum take(List<Long> from, int most, Count count, int sign) {
+    List<Long> taken = from.subList(0, Math.min(most, from.size()));
+    IdSum sum = sum(taken);
+    taken.clear();
+    count(count, sign * sum.count());
+    return sum;
+  }
+
+  private void count(Count count, long more) {
+    counts.merge(count, more, Long::sum);
+  }
+
+  private void report(int task, JoinReport report) {
+    reports.add(
+        AuditReport.parse(
+            new AuditReport(
+                    AuditReport.VERSION,
+                    "join",
+                    task,
+                    now.toEpochMilli(),
+                    List.of(),
+                    List.of(),
+                    report)
+                .toJson()));
+  }
+
+  private static IdSum sum(List<Long> hashes) {
+    return new IdSum(hashes.size(), hashes.stream().mapToLong(hash -> hash).sum());
+  }
+}

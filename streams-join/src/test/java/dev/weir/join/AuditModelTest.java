@@ -1,0 +1,236 @@
+package dev.weir.join;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.weir.join.io.Address;
+import dev.weir.join.plan.JoinType;
+import dev.weir.join.plan.Side;
+import dev.weir.reports.audit.AuditReport;
+import dev.weir.reports.audit.IdSum;
+import dev.weir.reports.audit.JoinReport;
+import dev.weir.reports.audit.OffsetSet;
+import dev.weir.rows.RowHeaders;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.EnumMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Random;
+import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import net.jqwik.api.ForAll;
+import net.jqwik.api.Property;
+import org.apache.commons.codec.digest.MurmurHash3;
+import org.apache.kafka.streams.processor.api.Record;
+
+/** The audit's reports against a nested loop, while the tasks are restarted at random. */
+class AuditModelTest {
+  private static final int FILTERED_KEY = 1;
+  private static final int UNCOMPUTABLE_KEY = 2;
+  private static final int DROPPED_KEY = 3;
+
+  private final List<Row> rows = new ArrayList<>();
+  private final List<String> records = new ArrayList<>();
+  private boolean selfJoin;
+
+  private enum Fate {
+    FILTERED,
+    UNPACKED,
+    TWICE,
+    MATCHED,
+    UNMATCHED,
+    UNCOMPUTABLE
+  }
+
+  /** One delivery of a row to one side. With no minute its time is null. */
+  private record Row(Side side, long hash, Integer key, Integer minute) {}
+
+  @Property(seed = "21", tries = 60)
+  void everyRowHasTheFateThatTheModelGivesIt(
+      @ForAll JoinType type, @ForAll boolean spills, @ForAll long seed) throws IOException {
+    Random random = new Random(seed);
+    rows.clear();
+    records.clear();
+    selfJoin = random.nextInt(4) == 0;
+    Path folder = Files.createTempDirectory("weir-test");
+    int lefts = 1 + random.nextInt(3);
+    try (Stages join =
+        new Stages(
+            options(type, spills, random),
+            lefts,
+            selfJoin ? 1 : 1 + random.nextInt(3),
+            random,
+            folder)) {
+      // Many rows of one key are joined in chunks, and may have no partner or fail there.
+      int hotKey = random.nextBoolean() ? 0 : UNCOMPUTABLE_KEY;
+      int hotSides = random.nextInt(4);
+      for (int i = 0; i < (spills ? 400 : 50); i++) {
+        Integer key = random.nextInt(8) == 0 ? null : random.nextInt(spills ? 100 : 12);
+        boolean hot = spills && random.nextInt(2) == 0 || Objects.equals(key, hotKey);
+        boolean left = hot && hotSides < 2 ? hotSides == 0 : random.nextBoolean();
+        Integer minute = random.nextInt(20) == 0 ? null : random.nextInt(spills ? 1 : 3);
+        send(join, left, hot ? Integer.valueOf(hotKey) : key, minute, random);
+      }
+      join.runBounded(false, spills ? 1500 : 40);
+      Reports reports = Reports.of(join);
+      assertFates(reports, fates(type));
+      assertThat(reports.byTime(AuditModelTest::written))
+          .isEqualTo(byTime(join.records("out"), RowHeaders.ID));
+      assertLateAndOpen(join, random);
+    } finally {
+      Files.delete(folder);
+    }
+  }
+
+  private Map<String, String> options(JoinType type, boolean spills, Random random) {
+    return Map.ofEntries(
+        Map.entry(AuditReport.TOPIC, Reports.TOPIC),
+        Map.entry("type", type.name()),
+        Map.entry("partitions", "" + (1 + random.nextInt(3))),
+        Map.entry("window.memory", spills ? "16KB" : "1MB"),
+        Map.entry("right.topic", selfJoin ? "l" : "r"),
+        Map.entry("left.where", "k is distinct from " + FILTERED_KEY),
+        Map.entry(
+            "select", "k, cast(if(k = %d, 'x', '1') as int) as n".formatted(UNCOMPUTABLE_KEY)),
+        Map.entry("row.transforms", "f"),
+        Map.entry("row.transforms.f.type", "filter"),
+        Map.entry("row.transforms.f.condition", "k is distinct from " + DROPPED_KEY));
+  }
+
+  /** Sends a record of up to two rows, or of none, and now and then sends it again. */
+  private void send(Stages join, boolean left, Integer key, Integer minute, Random random) {
+    String id = "e" + records.size();
+    byte[] bytes = id.getBytes(UTF_8);
+    int size = random.nextInt(4) == 0 ? random.nextInt(3) : 1;
+    String row =
+        "{'k':%s,'t':%s}".formatted(key, minute == null ? null : 1_716_199_200 + 60 * minute);
+    for (int copies = random.nextInt(5) == 0 ? 2 : 1; copies > 0; copies--) {
+      records.add(id);
+      join.send(left || selfJoin ? "l" : "r", id, Collections.nCopies(size, row).toString());
+      for (int index = 0; index < size; index++) {
+        long hash = MurmurHash3.hash128x64(bytes, 0, bytes.length, index)[0];
+        for (Side side : selfJoin ? Side.BOTH : List.of(left ? Side.LEFT : Side.RIGHT)) {
+          rows.add(new Row(side, hash, key, minute));
+        }
+      }
+    }
+  }
+
+  private Map<Fate, IdSum> fates(JoinType type) {
+    Map<Fate, IdSum> fates = new EnumMap<>(Fate.class);
+    Stream.of(Fate.values()).forEach(fate -> fates.put(fate, IdSum.NONE));
+    Set<Row> seen = new HashSet<>();
+    for (Row row : rows) {
+      Fate fate =
+          isFiltered(row)
+              ? Fate.FILTERED
+              : row.minute() == null
+                  ? Fate.UNPACKED
+                  : seen.add(row) ? joined(type, row) : Fate.TWICE;
+      fates.put(fate, fates.get(fate).with(row.hash()));
+    }
+    return fates;
+  }
+
+  private Fate joined(JoinType type, Row row) {
+    boolean matched =
+        rows.stream()
+            .anyMatch(
+                other ->
+                    other.side() != row.side()
+                        && !isFiltered(other)
+                        && row.minute().equals(other.minute())
+                        && row.key() != null
+                        && row.key().equals(other.key()));
+    boolean inResult =
+        matched
+            ? type.pairs() || (type == JoinType.SEMI && row.side() == Side.LEFT)
+            : type.keepsUnmatched(row.side());
+    return inResult && Objects.equals(row.key(), UNCOMPUTABLE_KEY)
+        ? Fate.UNCOMPUTABLE
+        : matched ? Fate.MATCHED : Fate.UNMATCHED;
+  }
+
+  private static boolean isFiltered(Row row) {
+    return row.side() == Side.LEFT && Objects.equals(row.key(), FILTERED_KEY);
+  }
+
+  private void assertFates(Reports reports, Map<Fate, IdSum> fates) {
+    reports.assertNothingLost();
+    assertThat(reports.packing(JoinReport.Packing::read)).isEqualTo(rows.size());
+    assertThat(reports.packing(JoinReport.Packing::filtered))
+        .isEqualTo(fates.get(Fate.FILTERED).count());
+    assertThat(reports.packing(JoinReport.Packing::setAside))
+        .isEqualTo(fates.get(Fate.UNPACKED).count());
+    assertThat(reports.holding(each -> each.closed().twice())).isEqualTo(fates.get(Fate.TWICE));
+    assertThat(reports.holding(each -> each.closed().matched())).isEqualTo(fates.get(Fate.MATCHED));
+    assertThat(reports.holding(each -> each.closed().unmatched()))
+        .isEqualTo(fates.get(Fate.UNMATCHED));
+    assertThat(reports.holding(each -> each.closed().setAside()))
+        .isEqualTo(fates.get(Fate.UNCOMPUTABLE));
+    assertThat(reports.open()).isEqualTo(IdSum.NONE);
+  }
+
+  /** A second run, which closes nothing. */
+  private void assertLateAndOpen(Stages join, Random random) {
+    rows.clear();
+    for (int i = 0; i < 10; i++) {
+      send(join, random.nextBoolean(), 5, i % 2 == 0 ? -1 : 9, random);
+    }
+    join.runBounded(true, 40);
+    Reports reports = Reports.of(join);
+    reports.assertNothingLost();
+    assertThat(reports.holding(JoinReport.Holding::late)).isEqualTo(rowsOf(-1));
+    assertThat(reports.open()).isEqualTo(rowsOf(9));
+    assertThat(
+            reports.packing(
+                each -> each.packed().stream().mapToLong(JoinReport.Packed::rows).sum()))
+        .isEqualTo(reports.holding(JoinReport.Holding::received).count());
+    assertThat(reports.byTime(JoinReport::letters))
+        .isEqualTo(byTime(join.records("out.dead-letters"), "weir.dead-letter.origin"));
+    assertThat(
+            Reports.sum(reports.spans(AuditReport.Deed.TOOK).stream().map(AuditReport.Span::ids)))
+        .isEqualTo(Reports.ids(records.toArray(String[]::new)));
+    for (AuditReport.Deed deed : List.of(AuditReport.Deed.TOOK, AuditReport.Deed.FINISHED)) {
+      reports.spans(deed).stream()
+          .collect(
+              Collectors.toMap(AuditReport.Span::place, AuditReport.Span::offsets, OffsetSet::or))
+          .forEach(
+              (place, offsets) ->
+                  assertThat(offsets)
+                      .isEqualTo(
+                          OffsetSet.range(
+                              0, join.ends(place.topic()).offsets().get(place.partition()))));
+      assertThat(reports.spans(deed).stream().mapToLong(span -> span.offsets().size()).sum())
+          .isEqualTo(records.size());
+    }
+  }
+
+  private IdSum rowsOf(int minute) {
+    return Reports.sum(
+        rows.stream()
+            .filter(row -> row.minute() == minute)
+            .map(row -> IdSum.NONE.with(row.hash())));
+  }
+
+  private static IdSum written(JoinReport report) {
+    return report.holding() == null ? IdSum.NONE : report.holding().written();
+  }
+
+  private static Map<Long, IdSum> byTime(
+      List<Record<? extends Address, ? extends byte[]>> written, String header) {
+    return written.stream()
+        .collect(
+            Collectors.toMap(
+                Record::timestamp,
+                record -> IdSum.NONE.with(IdSum.hash(record.headers().lastHeader(header).value())),
+                IdSum::plus));
+  }
+}

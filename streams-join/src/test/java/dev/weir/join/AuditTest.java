@@ -1,0 +1,161 @@
+package dev.weir.join;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.ObjectMapper;
+import dev.weir.join.io.Address;
+import dev.weir.join.pack.PackStage;
+import dev.weir.join.pack.Section;
+import dev.weir.join.plan.Side;
+import dev.weir.reports.audit.AuditReport;
+import dev.weir.reports.audit.IdSum;
+import dev.weir.reports.audit.OffsetSet;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.Map;
+import java.util.Random;
+import java.util.stream.IntStream;
+import org.apache.kafka.common.utils.Bytes;
+import org.apache.kafka.streams.KeyValue;
+import org.apache.kafka.streams.state.KeyValueIterator;
+import org.apache.kafka.streams.state.KeyValueStore;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** When a join reports, and that its tallies disagree when rows are taken from it. */
+class AuditTest {
+  private static final int NEVER = Integer.MAX_VALUE;
+  private static final Map<String, String> AUDITED = Map.of(AuditReport.TOPIC, Reports.TOPIC);
+  private static final String ROW = "{'k':1,'t':'2024-05-20 10:00'}";
+  private static final Bytes STATE = Bytes.wrap(new byte[] {0});
+
+  @TempDir private Path folder;
+
+  /** A join that holds the rows a and b in an open window, in a section each. */
+  private Stages holdingTwoRows() {
+    Stages join = new Stages(AUDITED, 1, 1, new Random(1), folder);
+    join.send("l", "a", ROW);
+    join.send("r", "b", ROW);
+    join.runBounded(true, NEVER);
+    assertThat(Reports.of(join).open()).isEqualTo(Reports.ids("a", "b"));
+    return join;
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"1000000", "0"})
+  void aRecordIsReportedByTheCommitOfItsOffset(String cacheBytes) {
+    try (JoinDriver join =
+        new JoinDriver(Map.of(AuditReport.TOPIC, Reports.TOPIC, "cache", cacheBytes))) {
+      join.send("l", "a", ROW);
+      OffsetSet first = OffsetSet.range(0, 1);
+      assertThat(join.read(Reports.TOPIC))
+          .flatMap(record -> AuditReport.parse(record.value().getBytes(UTF_8)).spans())
+          .containsExactly(
+              new AuditReport.Span(AuditReport.Deed.TOOK, "l", 0, first, Reports.ids("a")),
+              new AuditReport.Span(AuditReport.Deed.FINISHED, "l", 0, first, IdSum.NONE));
+    }
+  }
+
+  @Test
+  void withNoTopicThereAreNoReports() {
+    try (JoinDriver join = new JoinDriver(Map.of())) {
+      join.send("l", "a", ROW);
+      join.finish();
+      assertThat(join.streams.producedTopicNames())
+          .filteredOn(topic -> !topic.startsWith("test-"))
+          .containsOnly("out", "out.progress");
+    }
+  }
+
+  @Test
+  void anIdleJoinSaysWhatItHoldsEveryFiveMinutes() {
+    try (JoinDriver join = new JoinDriver(AUDITED)) {
+      join.send("l", "a", ROW);
+      join.streams.advanceWallClockTime(Duration.ofSeconds(2));
+      join.streams.advanceWallClockTime(Duration.ofSeconds(2));
+      join.read(Reports.TOPIC);
+      IntStream.range(0, 66)
+          .forEach(i -> join.streams.advanceWallClockTime(Duration.ofSeconds(10)));
+      assertThat(join.read(Reports.TOPIC))
+          .map(record -> AuditReport.parse(record.value().getBytes(UTF_8)).join().holding().open())
+          .containsExactly(Reports.ids("a"), Reports.ids("a"));
+    }
+  }
+
+  @Test
+  void aPackThatIsLostInTheShuffleShowsEvenIfItWasTheLast() {
+    try (Stages join = holdingTwoRows()) {
+      join.losesPacks = true;
+      join.send("l", "c", ROW);
+      join.runBounded(false, NEVER);
+      assertThat(Reports.of(join).lostBetweenStages()).isEqualTo(Reports.ids("c"));
+      assertThat(Reports.of(join).lostFromWindows()).isEqualTo(IdSum.NONE);
+    }
+  }
+
+  @Test
+  void aSavedPackThatIsLostShows() {
+    try (Stages join = holdingTwoRows()) {
+      KeyValueStore<String, byte[]> packs =
+          join.packers.get(0).context.getStateStore(PackStage.STORE);
+      join.send("l", "c", ROW);
+      join.runUntil(() -> packs.get("pack-0") != null, NEVER);
+      packs.delete("pack-0");
+      join.runBounded(false, NEVER);
+      assertThat(Reports.of(join).lostBetweenStages()).isEqualTo(Reports.ids("c"));
+    }
+  }
+
+  @ParameterizedTest
+  @ValueSource(booleans = {true, false})
+  void aSectionThatIsLostFromTheStoreShowsAtTheNextStartOrWhenItsWindowCloses(boolean restarts) {
+    try (Stages join = holdingTwoRows()) {
+      if (!restarts) {
+        join.startBounded(false);
+      }
+      try (KeyValueIterator<Bytes, byte[]> all = join.windows(0).reverseAll()) {
+        KeyValue<Bytes, byte[]> last = all.next();
+        IdSum lost = new Section(Side.LEFT, 0, 0, last.value).ids();
+        join.windows(0).delete(last.key);
+        if (restarts) {
+          join.runBounded(true, NEVER);
+        } else {
+          join.runUntil(
+              () -> !join.records("out").isEmpty() && join.windows(0).approximateNumEntries() == 1,
+              NEVER);
+        }
+        assertThat(lost).isIn(Reports.ids("a"), Reports.ids("b"));
+        assertThat(Reports.of(join).lostFromWindows()).isEqualTo(lost);
+      }
+    }
+  }
+
+  @Test
+  void aResultThatAResumedWindowPassesOverUnwrittenShows() {
+    try (Stages join = holdingTwoRows()) {
+      String state = new String(join.windows(0).get(STATE), UTF_8);
+      join.windows(0).put(STATE, state.replace("\"passed\":0", "\"passed\":1").getBytes(UTF_8));
+      assertThat(join.runBounded(false, NEVER)).isEmpty();
+      assertThat(Reports.of(join).neverWritten()).isOne();
+    }
+  }
+
+  @Test
+  void aPackOfFormat1ThatWaitedInTheShuffleIsTakenAsItIs() throws IOException {
+    JsonNode stored = new ObjectMapper().readTree(getClass().getResourceAsStream("/state-1.json"));
+    try (Stages join = holdingTwoRows()) {
+      join.route(
+          new org.apache.kafka.streams.processor.api.Record<>(
+              Address.shuffle(0), stored.at("/packs/pack-0").binaryValue(), 0));
+      join.send("l", "c", ROW);
+      join.runBounded(true, NEVER);
+      Reports.of(join).assertNothingLost();
+      assertThat(Reports.of(join).open()).isEqualTo(Reports.ids("a", "b", "c", "a4", "b4"));
+    }
+  }
+}
