@@ -83,7 +83,7 @@ public final class References {
             });
   }
 
-  static boolean isIn(String text) {
+  public static boolean isIn(String text) {
     return REFERENCE.matcher(text).find();
   }
 
