@@ -63,7 +63,8 @@ public final class Committer {
   /** What a commit has made visible. */
   public record Written(long files, long rows) {}
 
-  private record Staged(Folder folder, Ledger.Move move, long rows, Runs offsets) {}
+  private record Staged(
+      Folder folder, Ledger.Move move, long rows, Runs offsets, Receipt.Seal seal) {}
 
   public Committer(Ledgers ledgers, int partition, Stager stager, boolean marksFolders) {
     this.ledgers = ledgers;
@@ -269,7 +270,8 @@ public final class Committer {
       throws IOException {
     String token = token();
     String from = stagedKey(token);
-    Runs.Builder written = stager.stage(store, from, file, done, taken);
+    Stager.Content content = stager.stage(store, from, file, done, taken);
+    Runs.Builder written = content.rows();
     if (written.count() == 0) {
       return Optional.empty();
     }
@@ -288,7 +290,8 @@ public final class Committer {
             file.folder(),
             new Ledger.Move(relative(from), relative(to)),
             written.count(),
-            offsets));
+            offsets,
+            content.seal()));
   }
 
   private Receipt.Filed filed(Staged file) {
@@ -297,7 +300,8 @@ public final class Committer {
         file.move().to(),
         span == null ? "" : relative(file.folder().timePath()),
         span,
-        file.offsets());
+        file.offsets(),
+        file.seal());
   }
 
   private String stagedKey(String token) {

@@ -22,12 +22,16 @@ record Receipt(int version, List<Filed> files, List<Aside> asides) {
    * A file. Keys are relative to the sink's folder.
    *
    * @param above the folder of its time, if it has a span
+   * @param seal earlier releases have left none
    */
-  record Filed(String key, String above, @Nullable Span span, Runs offsets) {
+  record Filed(String key, String above, @Nullable Span span, Runs offsets, @Nullable Seal seal) {
     String folder() {
       return key.substring(0, key.lastIndexOf('/') + 1);
     }
   }
+
+  /** What tells a file's bytes from any others. */
+  record Seal(long bytes, long crc32c) {}
 
   /** Rows that were set aside, and the times of the folder that they were for. */
   record Aside(@Nullable Span span, Runs offsets) {}

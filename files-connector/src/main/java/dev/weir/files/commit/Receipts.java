@@ -29,6 +29,13 @@ final class Receipts {
     return prefix + label.name();
   }
 
+  /** The label of a key, which is relative to the sink's folder, if that is a receipt's. */
+  Optional<Receipt.Label> labelOf(String key) {
+    return Optional.of(root + key)
+        .filter(whole -> whole.startsWith(prefix))
+        .flatMap(whole -> Receipt.Label.parse(whole.substring(prefix.length())));
+  }
+
   /** Those of this history, in order. */
   Map<Receipt.Label, StoredObject> list(History history) throws IOException {
     Map<Receipt.Label, StoredObject> found = listWhile(label -> true);

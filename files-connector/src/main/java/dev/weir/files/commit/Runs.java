@@ -91,6 +91,12 @@ public record Runs(long first, long last, byte[] packed) {
     }
   }
 
+  long count() throws IOException {
+    long[] count = {0};
+    forEach(offset -> count[0]++);
+    return count[0];
+  }
+
   private static long take(ByteBuffer runs) {
     long number = 0;
     for (int shift = 0; ; shift += 7) {

@@ -18,6 +18,8 @@ import java.util.concurrent.Future;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.LongPredicate;
+import java.util.zip.CRC32C;
+import java.util.zip.CheckedOutputStream;
 import org.apache.commons.io.function.IOFunction;
 import org.apache.commons.io.output.CountingOutputStream;
 import org.apache.kafka.common.errors.InterruptException;
@@ -31,6 +33,9 @@ public final class Stager implements AutoCloseable {
 
   /** A large file takes a row group and a part in memory, so only one is written at a time. */
   private final Semaphore large = new Semaphore(1);
+
+  /** The rows of a staged file, and its seal. */
+  record Content(Runs.Builder rows, Receipt.Seal seal) {}
 
   /** Does a step for each item, and returns or throws only when none is under way. */
   public <T, R> List<R> each(List<T> items, IOFunction<T, R> step) throws IOException {
@@ -72,12 +77,13 @@ public final class Stager implements AutoCloseable {
    * Writes the rows that are not {@code done}, adds them to {@code taken}, and gives their offsets.
    * With none it writes nothing.
    */
-  Runs.Builder stage(Store store, String key, Cut.File file, LongPredicate done, Offsets taken)
+  Content stage(Store store, String key, Cut.File file, LongPredicate done, Offsets taken)
       throws IOException {
     int permits = file.rows().size() > LARGE_BYTES ? 1 : 0;
     large.acquireUninterruptibly(permits);
     try (Upload upload = store.create(key, Condition.NONE, Map.of())) {
-      CountingOutputStream out = new CountingOutputStream(upload);
+      CRC32C crc = new CRC32C();
+      CountingOutputStream out = new CountingOutputStream(new CheckedOutputStream(upload, crc));
       FileFormat.Writer writer = file.format().open(out);
       Runs.Builder written = new Runs.Builder();
       long[] passed = {0};
@@ -99,7 +105,7 @@ public final class Stager implements AutoCloseable {
       if (passed[0] == 0) {
         file.onWritten().accept(out.getByteCount());
       }
-      return written;
+      return new Content(written, new Receipt.Seal(out.getByteCount(), crc.getValue()));
     } finally {
       large.release(permits);
     }

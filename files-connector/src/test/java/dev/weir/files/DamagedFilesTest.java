@@ -1,0 +1,101 @@
+package dev.weir.files;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.weir.files.commit.Fate;
+import dev.weir.files.commit.Inventory;
+import dev.weir.files.commit.Stager;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.provider.CsvSource;
+
+/** A file of any format that is not as it was written shows in the inventory. */
+@org.junit.jupiter.params.ParameterizedClass
+@CsvSource({"parquet,zstd", "csv,none", "csv,gzip", "jsonl,none", "jsonl,gzip"})
+class DamagedFilesTest {
+  private final String format;
+  private final String compression;
+  @TempDir private Path folder;
+  private Path file;
+
+  DamagedFilesTest(String format, String compression) {
+    this.format = format;
+    this.compression = compression;
+  }
+
+  @BeforeEach
+  void writeThreeRows() throws IOException {
+    file = written("lake", "{'s':'a'}", "{'s':'line\\nfeed \\'quoted\\''}", "{'s':null}");
+    assertThat(fate().kind()).isEqualTo(Fate.Kind.SAFE);
+  }
+
+  private Path written(String name, String... rows) throws IOException {
+    try (SinkDriver sink =
+        new SinkDriver(
+            folder.resolve(name),
+            "name=" + name,
+            "schema=s string",
+            "format=" + format,
+            "compression=" + compression)) {
+      sink.put(rows).drain();
+    }
+    List<Path> files = SinkDriver.files(folder.resolve(name));
+    assertThat(files).hasSize(1);
+    return files.get(0);
+  }
+
+  private Fate fate() throws IOException {
+    FilesSinkConfig config =
+        new FilesSinkConfig(Map.of("name", "lake", "path", folder.resolve("lake").toString()));
+    try (Stager stager = new Stager()) {
+      return new Inventory(
+              config.writer().ledgers(config.openStore(), "plant"), 0, "", 0, 3, stager)
+          .of(1);
+    }
+  }
+
+  private void cutShort() throws IOException {
+    byte[] whole = Files.readAllBytes(file);
+    Files.write(file, Arrays.copyOf(whole, whole.length - 1));
+  }
+
+  @Test
+  void itsSealTellsOfAnyOtherBytes() throws IOException {
+    byte[] bytes = Files.readAllBytes(file);
+    bytes[4] ^= 1;
+    Files.write(file, bytes);
+    assertThat(fate())
+        .isEqualTo(
+            new Fate(Fate.Kind.DAMAGED, file.toString(), "has other bytes than were written"));
+    cutShort();
+    assertThat(fate().fault())
+        .isEqualTo("has %d bytes in place of %d", bytes.length - 1, bytes.length);
+    Files.delete(file);
+    assertThat(fate()).isEqualTo(new Fate(Fate.Kind.GONE, file.toString(), ""));
+  }
+
+  @Test
+  void underAReceiptWithNoSealItsRowsAreCounted() throws IOException {
+    try (Stream<Path> receipts =
+        Files.list(folder.resolve("lake/_weir/_lake/_plant/_receipts/_0"))) {
+      for (Path receipt : receipts.toList()) {
+        Files.writeString(receipt, Files.readString(receipt).replaceAll(",\"seal\":\\{[^}]*}", ""));
+      }
+    }
+    assertThat(fate().kind()).isEqualTo(Fate.Kind.SAFE);
+    cutShort();
+    assertThat(fate().fault()).isEqualTo("is no whole file of its format");
+    Files.write(file, Files.readAllBytes(written("other", "{'s':'a'}", "{'s':'b'}")));
+    assertThat(fate().fault()).isEqualTo("has 2 rows in place of 3");
+    Files.write(file, new byte[0]);
+    assertThat(fate().fault()).isEqualTo("is empty");
+  }
+}
