@@ -1,8 +1,8 @@
 package dev.weir.elasticsearch.bulk;
 
 /** What operations must keep their order on. */
-record Document(String index, String id) {
-  static Document of(Operation operation) {
+public record Document(String index, String id) {
+  public static Document of(Operation operation) {
     return new Document(operation.target().index(), operation.target().id());
   }
 }

@@ -73,7 +73,7 @@ public record Operation(
   }
 
   /** Whether the document ends the same whether or not {@code earlier} is applied before this. */
-  boolean supersedes(Operation earlier) {
+  public boolean supersedes(Operation earlier) {
     if (action != Action.INDEX && action != Action.DELETE) {
       return false;
     }

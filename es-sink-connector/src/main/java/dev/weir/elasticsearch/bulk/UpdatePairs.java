@@ -3,6 +3,7 @@ package dev.weir.elasticsearch.bulk;
 import dev.weir.rows.Op;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
@@ -18,7 +19,7 @@ import org.apache.kafka.common.TopicPartition;
  * behind it; if anything else comes for its document; or if no {@code +U} comes, as when a changed
  * key has sent that to another partition.
  */
-final class UpdatePairs {
+public final class UpdatePairs {
   static final long HOLD_MILLIS = 10_000;
   static final int MAX_HELD = 2000;
   static final long MAX_HELD_BYTES = 32 << 20;
@@ -30,12 +31,12 @@ final class UpdatePairs {
 
   private record Held(Operation delete, long since) {}
 
-  UpdatePairs(Consumer<Operation> next) {
+  public UpdatePairs(Consumer<Operation> next) {
     this.next = next;
   }
 
   /** {@code now} is of a clock that runs only while records can come. */
-  void add(Operation operation, long now) {
+  public void add(Operation operation, long now) {
     Op change = operation.origin().change();
     if (change == null && held.isEmpty()) {
       next.accept(operation);
@@ -73,6 +74,11 @@ final class UpdatePairs {
       }
       take(eldest.getKey()).ifPresent(next);
     }
+  }
+
+  /** Lets all of them go on, since no more records come. */
+  public void finish() {
+    List.copyOf(held.keySet()).forEach(document -> take(document).ifPresent(next));
   }
 
   boolean isEmpty() {

@@ -63,8 +63,15 @@ public final class Client implements AutoCloseable {
     perform(request);
   }
 
-  void get(String path) throws IOException {
-    perform(new Request("GET", path));
+  public byte[] get(String path) throws IOException {
+    return perform(new Request("GET", path));
+  }
+
+  /** A request that only reads, but has a body. */
+  public byte[] query(String path, byte[] json) throws IOException {
+    Request request = new Request("POST", path);
+    request.setEntity(new NByteArrayEntity(json, ContentType.APPLICATION_JSON));
+    return perform(request);
   }
 
   /** False once the client's own thread has died, after which no request can succeed. */
