@@ -1,0 +1,83 @@
+package dev.weir.audit.verify;
+
+import dev.weir.pipeline.Pipeline;
+import dev.weir.reports.Start;
+import dev.weir.reports.Topics;
+import dev.weir.reports.audit.AuditReport;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import org.apache.kafka.common.TopicPartition;
+
+/**
+ * The offsets of one partition that are judged: from {@code from} to before {@code until}.
+ *
+ * @param begin the first that the sink was to read and that Kafka still has
+ * @param until what the sink has committed
+ */
+record Stretch(TopicPartition partition, long begin, long from, long until) {
+  /** One for each partition, in order. */
+  static List<Stretch> of(
+      Pipeline.DataStream stream, Pipeline.Step sink, Optional<Instant> since, KafkaLog log) {
+    Topics topics = log.topics();
+    Map<TopicPartition, Long> committed = topics.committed(sink.group());
+    Map<TopicPartition, Long> oldest = new Start("earliest").offsets(topics, stream.topic());
+    Map<TopicPartition, Long> started =
+        beginsAtTheEnd(stream)
+            ? firstTaken(sink, log)
+            : stream.start().offsets(topics, stream.topic());
+    Map<TopicPartition, Long> recent =
+        since
+            .map(time -> new Start(time.toString()).offsets(topics, stream.topic()))
+            .orElse(Map.of());
+    List<Stretch> all = new ArrayList<>();
+    oldest.forEach(
+        (partition, first) -> {
+          long done = committed.getOrDefault(partition, 0L);
+          long begin = Math.max(first, started.getOrDefault(partition, done));
+          all.add(
+              new Stretch(
+                  partition, begin, Math.max(begin, recent.getOrDefault(partition, 0L)), done));
+        });
+    return all;
+  }
+
+  boolean isEmpty() {
+    return from >= until;
+  }
+
+  private static boolean beginsAtTheEnd(Pipeline.DataStream stream) {
+    return stream.inPlace()
+        && stream
+            .writer()
+            .options()
+            .getOrDefault(Start.OPTION, "")
+            .strip()
+            .equalsIgnoreCase("latest");
+  }
+
+  /** Only its own reports tell where the topic ended when the sink began. */
+  private static Map<TopicPartition, Long> firstTaken(Pipeline.Step sink, KafkaLog log) {
+    String topic = sink.options().get(AuditReport.TOPIC);
+    Map<TopicPartition, Long> first = new HashMap<>();
+    if (topic != null && log.topics().exists(topic)) {
+      for (TopicPartition partition : log.topics().partitionsOf(List.of(topic))) {
+        log.read(
+            partition,
+            0,
+            log.end(partition),
+            record -> {
+              AuditReport report = AuditReport.parse(record.value());
+              report.spans().stream()
+                  .filter(span -> report.hop().equals(sink.name()))
+                  .filter(span -> span.deed() == AuditReport.Deed.TOOK && !span.offsets().isEmpty())
+                  .forEach(span -> first.merge(span.place(), span.offsets().first(), Math::min));
+            });
+      }
+    }
+    return first;
+  }
+}
