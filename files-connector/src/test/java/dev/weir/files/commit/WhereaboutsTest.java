@@ -94,7 +94,8 @@ class WhereaboutsTest {
       if (place.file().isEmpty()) {
         asides.add(new Receipt.Aside(span(place.time()), rows.getValue().build()));
       } else {
-        files.add(new Receipt.Filed(place.file(), "", span(place.time()), rows.getValue().build(), null));
+        files.add(
+            new Receipt.Filed(place.file(), "", span(place.time()), rows.getValue().build(), null));
       }
     }
     return Receipt.parse(new Receipt(Receipt.VERSION, files, asides).toJson(), "receipt");

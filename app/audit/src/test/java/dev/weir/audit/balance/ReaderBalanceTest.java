@@ -1,7 +1,7 @@
 package dev.weir.audit.balance;
-import static org.assertj.core.api.Assertions.tuple;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.tuple;
 
 import dev.weir.audit.Finding;
 import dev.weir.audit.Hop;

@@ -74,7 +74,15 @@ public final class IcebergOptions extends Settings {
   }
 
   public static ConfigDef definition() {
-    return AuditReport.define(defineOwn());
+    return AuditReport.define(defineOwn())
+        .define(
+            KafkaAccess.BOOTSTRAP_SERVERS,
+            Type.STRING,
+            NO_DEFAULT_VALUE,
+            Validators.notBlank(),
+            Importance.MEDIUM,
+            "The brokers, for the control topic. Any other `kafka.*` option is passed to those"
+                + " clients too. A pipeline file supplies them.");
   }
 
   private static ConfigDef defineOwn() {
@@ -143,14 +151,6 @@ public final class IcebergOptions extends Settings {
             Validators.notBlank(),
             Importance.MEDIUM,
             "A `jdbc` catalog keeps its tables under this name, so readers must use the same.")
-        .define(
-            KafkaAccess.BOOTSTRAP_SERVERS,
-            Type.STRING,
-            NO_DEFAULT_VALUE,
-            Validators.notBlank(),
-            Importance.MEDIUM,
-            "The brokers, for the control topic. Any other `kafka.*` option is passed to those"
-                + " clients too. A pipeline file supplies them.")
         .define(
             TIME_ZONE,
             Type.STRING,
