@@ -82,7 +82,8 @@ public record AuditReport(
     this(version, hop, task, time, spans, listed, null);
   }
 
-  public static ConfigDef define(ConfigDef definition) { return definition.define(
+  public static ConfigDef define(ConfigDef definition) {
+    return definition.define(
         TOPIC,
         ConfigDef.Type.STRING,
         null,
