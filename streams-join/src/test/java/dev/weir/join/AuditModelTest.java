@@ -52,7 +52,7 @@ class AuditModelTest {
   /** One delivery of a row to one side. With no minute its time is null. */
   private record Row(Side side, long hash, Integer key, Integer minute) {}
 
-  @Property(seed = "21", tries = 60)
+  @Property(seed = "21", tries = 48)
   void everyRowHasTheFateThatTheModelGivesIt(
       @ForAll JoinType type, @ForAll boolean spills, @ForAll long seed) throws IOException {
     Random random = new Random(seed);

@@ -49,7 +49,7 @@ final class Written {
   void end() {
     Map<Instant, IdSum> heldLetters = new HashMap<>();
     for (Evidence.Letter each : evidence.letters()) {
-      if (!each.time().isBefore(evidence.from())) {
+      if (!each.time().isBefore(evidence.from()) && !each.time().isBefore(first)) {
         heldLetters.merge(
             Figures.minuteOf(each.time()),
             IdSum.NONE.with(JoinReport.hash(each.letter())),
