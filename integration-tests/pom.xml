@@ -38,6 +38,18 @@
       <scope>test</scope>
     </dependency>
     <dependency>
+      <!-- For the join's balance, which needs only the reports. -->
+      <groupId>dev.weir</groupId>
+      <artifactId>weir-audit</artifactId>
+      <scope>test</scope>
+      <exclusions>
+        <exclusion>
+          <groupId>*</groupId>
+          <artifactId>*</artifactId>
+        </exclusion>
+      </exclusions>
+    </dependency>
+    <dependency>
       <!-- So that its zip is built first, and for Iceberg's own reader. -->
       <groupId>dev.weir</groupId>
       <artifactId>weir-iceberg-sink-connector</artifactId>

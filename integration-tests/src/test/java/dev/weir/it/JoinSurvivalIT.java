@@ -8,6 +8,7 @@ import dev.weir.it.support.Built;
 import dev.weir.it.support.Command;
 import dev.weir.it.support.Eventually;
 import dev.weir.it.support.Http;
+import dev.weir.it.support.JoinAudit;
 import dev.weir.it.support.JoinInstances;
 import dev.weir.it.support.Plant;
 import dev.weir.it.support.TestQueue;
@@ -36,6 +37,7 @@ class JoinSurvivalIT {
 
   private final String name = Built.uniqueName();
   private final Broker kafka = Broker.shared();
+  private final JoinAudit audit = new JoinAudit(kafka, name);
   private final Random random = new Random(8);
   private final AtomicInteger fed = new AtomicInteger();
 
@@ -47,6 +49,7 @@ class JoinSurvivalIT {
     kafka.create(new NewTopic(name + ".r", 2, (short) 1));
     String properties =
         JoinInstances.byTimestamps(name, "n int")
+            + audit.option()
             + """
             type=full
             window=1s
@@ -88,6 +91,7 @@ class JoinSurvivalIT {
       second.stop().succeeds();
       assertThat(results()).isEqualTo(expected);
       assertThat(kafka.values(name + ".dead-letters")).isEmpty();
+      assertAuditBalances();
     } finally {
       feeder.shutdownNow();
     }
@@ -103,6 +107,7 @@ class JoinSurvivalIT {
     }
     String properties =
         JoinInstances.byTimestamps(name, "n int")
+            + audit.option()
             + """
             type=full
             window=1s
@@ -126,6 +131,8 @@ class JoinSurvivalIT {
           IntStream.range(0, fed.get()).boxed().flatMap(n -> result(n).stream()).sorted().toList();
       Eventually.holds(() -> assertThat(results().size()).isEqualTo(expected.size()));
       assertThat(results().equals(expected)).isTrue();
+      // The marker of the last commit may reach the reports later than the rows.
+      Eventually.holds(this::assertAuditBalances);
     }
   }
 
@@ -257,6 +264,11 @@ class JoinSurvivalIT {
               null,
               row.formatted(n % 10 == 0 ? -n - 1 : n, START + 2L * n, n)));
     }
+  }
+
+  private void assertAuditBalances() {
+    long tens = fed.get() / 10;
+    audit.assertBalances(18 * tens, 2 * tens, 11 * tens);
   }
 
   private static List<String> result(int n) {
