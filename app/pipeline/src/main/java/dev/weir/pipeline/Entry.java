@@ -31,7 +31,16 @@ import org.snakeyaml.engine.v2.schema.CoreSchema;
 record Entry(Path file, String key, Node keyNode, Node value) {
   /** The whole file, as the value of a key that stands at its start. */
   static Entry read(Path file) {
-    try (InputStream in = Files.newInputStream(file)) {
+    try {
+      return read(file, Files.newInputStream(file));
+    } catch (IOException e) {
+      throw PipelineException.unreadable(file, e);
+    }
+  }
+
+  /** The same for a file's bytes, which are closed afterwards. */
+  static Entry read(Path file, InputStream in) {
+    try (in) {
       Node root =
           new Compose(LoadSettings.builder().setSchema(new CoreSchema()).build())
               .composeInputStream(in)

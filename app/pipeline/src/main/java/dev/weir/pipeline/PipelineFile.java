@@ -1,5 +1,8 @@
 package dev.weir.pipeline;
 
+import java.io.ByteArrayInputStream;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
@@ -74,6 +77,20 @@ public final class PipelineFile {
         sendsSecrets ? Values.Purpose.CLUSTER_WITH_SECRETS : Values.Purpose.CLUSTER);
   }
 
+  /**
+   * Reads for a Connect cluster a text that someone else has sent, as if it were {@code file}. No
+   * reference in it is filled in.
+   *
+   * @param brokers stand in for a kafka block that is left out
+   */
+  public static Pipeline submitted(Path file, String text, Optional<String> brokers) {
+    return read(
+        Entry.read(file, new ByteArrayInputStream(text.getBytes(UTF_8))),
+        new Values(References.none(folderOf(file)), Values.Purpose.CLUSTER),
+        brokers.map(servers -> Map.of(BOOTSTRAP, servers)).orElse(Map.of()),
+        false);
+  }
+
   /** Reads a file that has been run, live or bounded, to look after what it has stored. */
   public static Pipeline forUpkeep(Path file, Map<String, String> environment) {
     try {
@@ -127,8 +144,14 @@ public final class PipelineFile {
 
   private static Pipeline read(
       Path file, Map<String, String> environment, boolean bounded, Values.Purpose purpose) {
-    Block top = new Block(Entry.read(file), TOP_KEYS);
     Values values = new Values(new References(folderOf(file), environment), purpose);
+    return read(Entry.read(file), values, environment, bounded);
+  }
+
+  private static Pipeline read(
+      Entry whole, Values values, Map<String, String> environment, boolean bounded) {
+    Path file = whole.file();
+    Block top = new Block(whole, TOP_KEYS);
     Map<String, String> kafka = kafka(top, values);
     PipelineFile reader = new PipelineFile(top, folderOf(file), values, bounded);
     reader.declared.values().forEach(reader::readOnce);

@@ -30,7 +30,20 @@ public final class References {
   private final ConfigTransformer transformer;
 
   References(Path folder, Map<String, String> environment) {
+    this(folder, providers(folder, environment));
+  }
+
+  private References(Path folder, ConfigTransformer transformer) {
     this.folder = folder;
+    this.transformer = transformer;
+  }
+
+  /** Fills in none, and so reads no variable and no file. */
+  static References none(Path folder) {
+    return new References(folder, new ConfigTransformer(Map.of()));
+  }
+
+  private static ConfigTransformer providers(Path folder, Map<String, String> environment) {
     ConfigProvider env = new EnvVarConfigProvider(environment);
     ConfigProvider files =
         new FileConfigProvider() {
@@ -44,7 +57,7 @@ public final class References {
         };
     env.configure(Map.of());
     files.configure(Map.of());
-    transformer = new ConfigTransformer(Map.of("env", env, "file", files));
+    return new ConfigTransformer(Map.of("env", env, "file", files));
   }
 
   /** The first reference in the entry that has no value. */
