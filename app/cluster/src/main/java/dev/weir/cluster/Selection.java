@@ -86,6 +86,16 @@ public record Selection(
     withReaders(reader -> true).resumeAll(connect);
   }
 
+  /** Starts each connector and its tasks anew. One that is paused stays so. */
+  public void restart(Connect connect) {
+    Selection all = withReaders(reader -> reader.state() == Deployed.State.FAILED);
+    Connect.forAll(all.names(), connect::restart);
+    ClusterException.requireNone(
+        connect.await(
+            all.names(),
+            Set.of(Deployed.State.RUNNING, Deployed.State.PAUSED, Deployed.State.STOPPED)));
+  }
+
   private void resumeAll(Connect connect) {
     order(connect, Connect.Order.RESUME);
     Connect.forAll(

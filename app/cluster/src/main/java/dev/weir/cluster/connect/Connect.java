@@ -148,6 +148,10 @@ public final class Connect {
     change("POST", name, "/restart?includeTasks=true&onlyFailed=true", null);
   }
 
+  public void restart(String name) {
+    change("POST", name, "/restart?includeTasks=true", null);
+  }
+
   /** Has a connector that is stopped forget its offsets. */
   public void resetOffsets(String name) {
     change("DELETE", name, "/offsets", null);

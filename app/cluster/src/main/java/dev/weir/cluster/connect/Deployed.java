@@ -41,7 +41,7 @@ public record Deployed(
   }
 
   /** Reads an entry of the expanded list of connectors. */
-  static Deployed of(String name, JsonNode entry) {
+  public static Deployed of(String name, JsonNode entry) {
     Map<String, String> config = new TreeMap<>();
     entry
         .at("/info/config")

@@ -46,6 +46,20 @@ public record PipelineStatus(
     } catch (KafkaException refusal) {
       fault = Optional.of(String.valueOf(refusal.getMessage()));
     }
+    return of(pipeline, deployed, survey, fault);
+  }
+
+  /** Puts together what Connect and Kafka have said, each in its own time. */
+  public static PipelineStatus of(
+      Pipeline pipeline, Map<String, Deployed> deployed, Optional<KafkaFigures> figures) {
+    return of(pipeline, deployed, figures.flatMap(all -> all.of(pipeline)), Optional.empty());
+  }
+
+  private static PipelineStatus of(
+      Pipeline pipeline,
+      Map<String, Deployed> deployed,
+      Optional<Survey> survey,
+      Optional<String> fault) {
     List<StreamStatus> streams = new ArrayList<>();
     for (Pipeline.DataStream stream : pipeline.streams()) {
       streams.add(statusOf(stream, pipeline.writerOf(stream), deployed, survey));

@@ -32,7 +32,7 @@ public record StreamStatus(
   public record Figures(
       double rate, Map<String, Long> lags, long deadLetters, Optional<Join> join) {
     /** That of the step which is furthest behind. */
-    long lag() {
+    public long lag() {
       return lags.values().stream().mapToLong(Long::longValue).max().orElse(0);
     }
   }

@@ -1,0 +1,123 @@
+package dev.weir.cluster;
+
+import dev.weir.cluster.connect.Deployed;
+import dev.weir.pipeline.ConnectConfig;
+import dev.weir.pipeline.Pipeline;
+import dev.weir.pipeline.PipelineFile;
+import dev.weir.reports.Start;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import org.junit.jupiter.api.Test;
+import static org.assertj.core.api.Assertions.assertThat;
+
+class RecoveryTest {
+  private static final String JOINS =
+      """
+      name: shop
+      kafka: {bootstrap.servers: "b:9092"}
+      streams:
+        z-orders:
+          source: {type: files, path: /in, schema: "id int, t timestamp"}
+          sinks:
+            out: {type: files, path: /out, format: jsonl}
+            other: {type: connector, class: com.example.Sink}
+        payments:
+          source: {type: kafka, topic: Bank.Payments, schema: "id int, t timestamp", start: latest}
+        clicks:
+          source: {type: kafka, topic: web-clicks}
+          sinks:
+            out: {type: sqs, url: "https://sqs.invalid/0/q", region: us-east-1}
+        paid:
+          partitions: 3
+          join:
+            left: {stream: z-orders, key: [id], time: t}
+            right: {stream: payments, key: [id], time: t}
+            window: 1m
+            select: [id]
+      """;
+
+  private static Pipeline read(String text) {
+    return PipelineFile.submitted(Path.of("p.yaml"), text, Optional.of("b:9092"));
+  }
+
+  private static List<Deployed> deployed(Pipeline pipeline) {
+    List<Deployed> all = new ArrayList<>();
+    Wanted.connectors(pipeline).forEach((name, config) -> all.add(running(name, config)));
+    return all;
+  }
+
+  private static Deployed running(String name, Map<String, String> config) {
+    return new Deployed(name, config, Deployed.State.RUNNING, Optional.empty());
+  }
+
+  private static Pipeline recovered(String text) {
+    return Recovery.pipelines(deployed(read(text))).get(0);
+  }
+
+  @Test
+  void givesBackTheSameConnectors() {
+    assertThat(Wanted.connectors(recovered(JOINS))).isEqualTo(Wanted.connectors(read(JOINS)));
+  }
+
+  @Test
+  void listsAJoinAfterItsInputsAndNamesATopicWithNoSinkAfterItself() {
+    assertThat(recovered(JOINS).streams())
+        .map(each -> each.name() + " " + each.topic() + " " + each.writer().type())
+        .containsExactly(
+            "bank-payments Bank.Payments KAFKA_SOURCE",
+            "clicks web-clicks KAFKA_SOURCE",
+            "z-orders shop.z-orders FILES_SOURCE",
+            "paid shop.paid JOIN");
+  }
+
+  @Test
+  void takesTheStartOfATopicFromTheJoinThatReadsIt() {
+    assertThat(recovered(JOINS).streams().get(0).writer().options()).containsEntry("start", "latest");
+  }
+
+  @Test
+  void splitsAMysqlReaderIntoItsStreams() {
+    Pipeline pipeline =
+        recovered(
+            """
+            name: shop
+            connections:
+              db: {type: mysql, hostname: h, username: u}
+            streams:
+              a:
+                source: {use: db, table: d.a, transforms: [{class: com.example.Smt, some_option: 1}]}
+              b:
+                source: {use: db, table: d.b}
+            """);
+    assertThat(pipeline.streams())
+        .map(each -> each.writer().options().get("table") + " " + pipeline.writerOf(each).name())
+        .containsExactly("d.a shop._mysql-db", "d.b shop._mysql-db");
+    assertThat(pipeline.streams().get(0).writer().options())
+        .containsEntry("transforms", "custom1")
+        .containsEntry("transforms.custom1.type", "com.example.Smt");
+    assertThat(pipeline.streams().get(1).writer().options()).doesNotContainKey("transforms");
+  }
+
+  @Test
+  void keepsAStreamWhoseSourceHasBeenDeleted() {
+    List<Deployed> left = deployed(read(JOINS));
+    left.removeIf(connector -> connector.name().equals("shop.z-orders"));
+    assertThat(Recovery.pipelines(left).get(0).ownStreams())
+        .map(Pipeline.DataStream::name)
+        .containsExactly("z-orders", "paid");
+  }
+
+  @Test
+  void leavesOutWhatNoFileHasMade() {
+    assertThat(
+            Recovery.pipelines(
+                List.of(
+                    running("plain", Map.of(ConnectConfig.MANAGED, "plain")),
+                    running("a.b", Map.of()),
+                    running("a.copy", Map.of(ConnectConfig.MANAGED, "a.b")))))
+        .isEmpty();
+  }
+}
