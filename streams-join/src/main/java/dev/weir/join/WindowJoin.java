@@ -66,7 +66,7 @@ public final class WindowJoin implements AutoCloseable {
   }
 
   /** While it is paused it keeps its tasks, and reads, closes and reports nothing. */
-  void setPaused(boolean paused) {
+  public void setPaused(boolean paused) {
     if (paused && !streams.isPaused()) {
       streams.pause();
     } else if (!paused && streams.isPaused()) {

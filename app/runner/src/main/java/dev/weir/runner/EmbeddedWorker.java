@@ -26,7 +26,9 @@ import org.apache.kafka.common.utils.Utils;
 import org.apache.kafka.connect.connector.policy.AllConnectorClientConfigOverridePolicy;
 import org.apache.kafka.connect.json.JsonConverter;
 import org.apache.kafka.connect.runtime.Herder;
+import org.apache.kafka.connect.runtime.RestartRequest;
 import org.apache.kafka.connect.runtime.Worker;
+import org.apache.kafka.connect.runtime.isolation.LoaderSwap;
 import org.apache.kafka.connect.runtime.distributed.DistributedConfig;
 import org.apache.kafka.connect.runtime.isolation.Plugins;
 import org.apache.kafka.connect.runtime.rest.entities.ConnectorInfo;
@@ -42,12 +44,14 @@ import org.apache.kafka.connect.util.SharedTopicAdmin;
 final class EmbeddedWorker implements AutoCloseable {
   private final ClassLoader callersLoader = Thread.currentThread().getContextClassLoader();
   private final KafkaAccess kafka;
+  private final Plugins plugins;
   private final SharedTopicAdmin admin;
   private final StandaloneHerder herder;
   private final List<String> running = new ArrayList<>();
 
   EmbeddedWorker(String pipeline, KafkaAccess kafka, Plugins plugins) {
     this.kafka = kafka;
+    this.plugins = plugins;
     Map<String, String> settings = settings(kafka);
     // The herder's threads inherit it. Without it a plugin's converter is not found, and no call
     // returns.
@@ -120,6 +124,30 @@ final class EmbeddedWorker implements AutoCloseable {
   void stop(Pipeline.Step step) throws InterruptedException {
     this.<Void>ask(step, done -> herder.stopConnector(step.name(), done));
     running.remove(step.name());
+  }
+
+  /** Any thread may ask this, and the next two. */
+  ConnectorStateInfo status(Pipeline.Step step) {
+    return herder.connectorStatus(step.name());
+  }
+
+  void setPaused(Pipeline.Step step, boolean paused) {
+    try (LoaderSwap unused = plugins.withClassLoader(plugins.delegatingLoader())) {
+      if (paused) {
+        herder.pauseConnector(step.name());
+      } else {
+        herder.resumeConnector(step.name());
+      }
+    }
+  }
+
+  void restart(Pipeline.Step step) throws InterruptedException {
+    try (LoaderSwap unused = plugins.withClassLoader(plugins.delegatingLoader())) {
+      this.<ConnectorStateInfo>ask(
+          step,
+          done ->
+              herder.restartConnectorAndTasks(new RestartRequest(step.name(), false, true), done));
+    }
   }
 
   boolean isRunning(Pipeline.Step step) {

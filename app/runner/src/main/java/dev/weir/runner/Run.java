@@ -147,6 +147,11 @@ public final class Run implements AutoCloseable {
     }
   }
 
+  /** Lets other threads watch and steer the steps, until the run is closed. */
+  public Controls controls() {
+    return new Controls(pipeline, kafka, options.bounded(), worker, joins);
+  }
+
   @Override
   public void close() {
     // An interrupt that ended the run must not cut its last commits short.

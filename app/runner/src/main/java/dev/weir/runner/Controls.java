@@ -1,0 +1,82 @@
+package dev.weir.runner;
+
+import dev.weir.join.WindowJoin;
+import dev.weir.pipeline.Pipeline;
+import dev.weir.reports.KafkaAccess;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+
+import org.apache.kafka.connect.runtime.rest.entities.ConnectorStateInfo;
+
+/** A run's steps, for threads other than the run's own. */
+public final class Controls {
+  private final Pipeline pipeline;
+  private final KafkaAccess kafka;
+  private final boolean bounded;
+  private final EmbeddedWorker worker;
+  private final Map<String, WindowJoin> joins = new HashMap<>();
+  private final Set<String> pausedJoins = ConcurrentHashMap.newKeySet();
+
+  Controls(
+      Pipeline pipeline,
+      KafkaAccess kafka,
+      boolean bounded,
+      EmbeddedWorker worker,
+      Map<Pipeline.DataStream, WindowJoin> joins) {
+    this.pipeline = pipeline;
+    this.kafka = kafka;
+    this.bounded = bounded;
+    this.worker = worker;
+    joins.forEach((stream, join) -> this.joins.put(stream.writer().name(), join));
+  }
+
+  public Pipeline pipeline() {
+    return pipeline;
+  }
+
+  public KafkaAccess kafka() {
+    return kafka;
+  }
+
+  public boolean isBounded() {
+    return bounded;
+  }
+
+  /** A step's status, in the shape that Connect's REST API gives it. */
+  public Object status(Pipeline.Step step) {
+    WindowJoin join = joins.get(step.name());
+    if (join == null) {
+      return worker.status(step);
+    }
+    String state = join.tasks().isPresent() ? "RUNNING" : "UNASSIGNED";
+    Map<String, String> part =
+        join.failure()
+            .map(fault -> Map.of("state", "FAILED", "trace", String.valueOf(fault.getMessage())))
+            .orElse(Map.of("state", pausedJoins.contains(step.name()) ? "PAUSED" : state));
+    return Map.of("connector", part, "tasks", List.of(part));
+  }
+
+  public synchronized void setPaused(Pipeline.Step step, boolean paused) {
+    WindowJoin join = joins.get(step.name());
+    if (join == null) {
+      worker.setPaused(step, paused);
+      return;
+    }
+    join.setPaused(paused);
+    if (paused) {
+      pausedJoins.add(step.name());
+    } else {
+      pausedJoins.remove(step.name());
+    }
+  }
+
+  /** Starts a source or a sink anew. A join is left running, since its failure ends the run. */
+  public synchronized void restart(Pipeline.Step step) throws InterruptedException {
+    if (!joins.containsKey(step.name())) {
+      worker.restart(step);
+    }
+  }
+}
