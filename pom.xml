@@ -39,6 +39,7 @@
     <module>app/cluster</module>
     <module>app/local-stack</module>
     <module>app/runner</module>
+    <module>app/dashboard</module>
     <module>app/cli</module>
     <module>app/distribution</module>
     <module>benchmarks</module>
@@ -169,6 +170,11 @@
       <dependency>
         <groupId>dev.weir</groupId>
         <artifactId>weir-cluster</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.weir</groupId>
+        <artifactId>weir-dashboard</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>

@@ -1,0 +1,114 @@
+package dev.weir.dashboard.metrics;
+
+import dev.weir.audit.Audit;
+import dev.weir.audit.Hop;
+import dev.weir.audit.Verdict;
+import dev.weir.cluster.connect.Deployed;
+import dev.weir.dashboard.view.StepView;
+import dev.weir.dashboard.watch.Snapshot;
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.time.Instant;
+import java.util.EnumMap;
+import java.util.Map;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+import io.prometheus.metrics.expositionformats.PrometheusTextFormatWriter;
+import io.prometheus.metrics.model.snapshots.GaugeSnapshot;
+import io.prometheus.metrics.model.snapshots.Labels;
+import io.prometheus.metrics.model.snapshots.MetricSnapshots;
+
+/** A snapshot as gauges. What a server that is away cannot tell is left out, and never repeated. */
+public final class Metrics {
+  public static final String CONTENT_TYPE = PrometheusTextFormatWriter.CONTENT_TYPE;
+
+  private final Map<Metric, GaugeSnapshot.Builder> gauges = new EnumMap<>(Metric.class);
+
+  private Metrics() {}
+
+  public static byte[] of(Snapshot snapshot, boolean cluster) {
+    Metrics metrics = new Metrics();
+    if (cluster) {
+      metrics.add(Metric.REACHABLE, snapshot.site().up() ? 1 : 0, "connect");
+    }
+    if (snapshot.kafka().up() || snapshot.kafka().fault().isPresent()) {
+      metrics.add(Metric.REACHABLE, snapshot.kafka().up() ? 1 : 0, "kafka");
+    }
+    for (Snapshot.Watched watched : snapshot.groups()) {
+      String pipeline = watched.group().name();
+      for (StepView step : StepView.all(watched)) {
+        if (snapshot.site().up() && step.state() != null) {
+          for (Deployed.State state : Deployed.State.values()) {
+            int is = state == step.state() ? 1 : 0;
+            metrics.add(Metric.STEP_STATE, is, pipeline, step.stream(), step.name(), state);
+          }
+        }
+        metrics.addFigures(pipeline, step);
+      }
+      watched
+          .audited()
+          .ifPresent(
+              audited ->
+                  audited.audit().ifPresent(audit -> metrics.addAudit(audit, audited.time())));
+    }
+    return metrics.text();
+  }
+
+  private void addFigures(String pipeline, StepView step) {
+    add(Metric.STEP_LAG_RECORDS, step.lag(), pipeline, step.stream(), step.name());
+    add(Metric.STREAM_ROWS_PER_SECOND, step.rate(), pipeline, step.stream());
+    add(Metric.STREAM_DEAD_LETTERS, step.letters(), pipeline, step.stream());
+    StepView.Join join = step.join();
+    if (join != null) {
+      Long watermark = join.watermark();
+      add(Metric.JOIN_OPEN_WINDOWS, join.openWindows(), pipeline, step.stream());
+      add(
+          Metric.JOIN_WATERMARK_TIMESTAMP_SECONDS,
+          watermark == null ? null : watermark / 1000.0,
+          pipeline,
+          step.stream());
+    }
+  }
+
+  private void addAudit(Audit audit, Instant time) {
+    add(Metric.AUDIT_TIMESTAMP_SECONDS, time.getEpochSecond(), audit.name());
+    for (Hop hop : audit.hops()) {
+      for (Verdict verdict : Verdict.values()) {
+        int is = verdict == hop.verdict() ? 1 : 0;
+        add(Metric.AUDIT_VERDICT, is, audit.name(), hop.stream(), hop.name(), verdict);
+      }
+      hop.counts()
+          .forEach(
+              (figure, count) ->
+                  add(Metric.AUDIT_RECORDS, count, audit.name(), hop.stream(), hop.name(), figure));
+    }
+  }
+
+  private void add(Metric metric, @Nullable Number value, Object... labels) {
+    if (value != null) {
+      gauges
+          .computeIfAbsent(
+              metric, none -> GaugeSnapshot.builder().name(metric.toString()).help(metric.help()))
+          .dataPoint(
+              GaugeSnapshot.GaugeDataPointSnapshot.builder()
+                  .labels(
+                      Labels.of(metric.labels(), Stream.of(labels).map(Object::toString).toList()))
+                  .value(value.doubleValue())
+                  .build());
+    }
+  }
+
+  private byte[] text() {
+    MetricSnapshots.Builder all = MetricSnapshots.builder();
+    gauges.values().forEach(gauge -> all.metricSnapshot(gauge.build()));
+    ByteArrayOutputStream out = new ByteArrayOutputStream();
+    try {
+      PrometheusTextFormatWriter.create().write(out, all.build());
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+    return out.toByteArray();
+  }
+}

@@ -1,0 +1,163 @@
+package dev.weir.dashboard.site;
+
+import dev.weir.cluster.Apply;
+import dev.weir.cluster.Plan;
+import dev.weir.cluster.Wanted;
+import dev.weir.cluster.connect.ClusterException;
+import dev.weir.cluster.connect.Connect;
+import dev.weir.pipeline.Pipeline;
+import dev.weir.pipeline.PipelineException;
+import dev.weir.pipeline.PipelineFile;
+import dev.weir.pipeline.References;
+import dev.weir.reports.KafkaAccess;
+import dev.weir.reports.Topics;
+import dev.weir.rows.Json;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Function;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import org.apache.kafka.common.KafkaException;
+import org.jspecify.annotations.Nullable;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNullElse;
+
+import java.security.MessageDigest;
+import java.security.NoSuchAlgorithmException;
+import java.util.HexFormat;
+
+/** Checks, plans and applies pipeline files that users of the page send. */
+public final class Submissions {
+  private static final Path FILE = Path.of("pipeline.yaml");
+  private static final Pattern PLACED =
+      Pattern.compile(Pattern.quote(FILE.toString()) + "(?::(\\d+):(\\d+))?: (.*)");
+
+  private final Connect connect;
+  private final Brokers brokers;
+
+  Submissions(Connect connect, Brokers brokers) {
+    this.connect = connect;
+    this.brokers = brokers;
+  }
+
+  /** Asks no server. */
+  public Outcome check(String text) {
+    return with(text, pipeline -> outcome(pipeline, List.of(), List.of(), null, false));
+  }
+
+  /** Has the workers validate the file, and changes nothing. */
+  public Outcome plan(String text) {
+    return with(text, pipeline -> planned(text, pipeline, Optional.empty()));
+  }
+
+  /** Carries out the plan that was shown. If it is another by now, that is given to be shown. */
+  public Outcome apply(String text, String seal) {
+    return with(text, pipeline -> planned(text, pipeline, Optional.of(seal)));
+  }
+
+  private Outcome with(String text, Function<Pipeline, Outcome> work) {
+    Pipeline pipeline;
+    try {
+      pipeline = PipelineFile.submitted(FILE, text, brokers.servers());
+    } catch (PipelineException e) {
+      return Outcome.refused(problems(String.valueOf(e.getMessage()).lines().toList()));
+    }
+    return work.apply(pipeline);
+  }
+
+  private Outcome planned(String text, Pipeline pipeline, Optional<String> agreed) {
+    try {
+      KafkaAccess kafka = brokers.find(List.of(pipeline));
+      try (Topics topics = kafka.topics()) {
+        Apply apply = new Apply(pipeline, connect, kafka, topics);
+        Plan plan = apply.plan();
+        String seal = sealOf(text, plan);
+        boolean applies = agreed.equals(Optional.of(seal));
+        if (applies) {
+          apply.carryOut(plan);
+        }
+        List<String> notes =
+            Stream.concat(plan.notes().stream(), plan.failures().stream()).toList();
+        return outcome(pipeline, notes, plan.lines(), seal, applies);
+      }
+    } catch (ClusterException | KafkaException e) {
+      Redactor redactor = new Redactor(pipeline);
+      return Outcome.refused(
+          problems(
+              String.valueOf(e.getMessage())
+                  .lines()
+                  .map(line -> redactor.clean(withoutFilledIn(line, pipeline)))
+                  .distinct()
+                  .toList()));
+    }
+  }
+
+  /** A worker that refuses an option may quote it, with its references filled in. */
+  static String withoutFilledIn(String fault, Pipeline pipeline) {
+    String[] parts = fault.split(": ", 3);
+    Set<String> references =
+        parts.length < 3
+            ? Set.of()
+            : References.in(
+                pipeline.steps().stream()
+                    .filter(step -> step.name().equals(parts[0]))
+                    .map(step -> step.optionsWith(pipeline.kafka()).getOrDefault(parts[1], ""))
+                    .toList());
+    return references.isEmpty()
+        ? fault.replace("; --send-secrets takes those that are set here", "")
+        : "%s: %s: the workers refuse what %s stands for; weir apply --dry-run shows their words"
+            .formatted(parts[0], parts[1], String.join(", ", references));
+  }
+
+  private static Outcome outcome(
+      Pipeline pipeline,
+      List<String> more,
+      List<String> lines,
+      @Nullable String seal,
+      boolean applied) {
+    Redactor redactor = new Redactor(pipeline);
+    return new Outcome(
+        pipeline.name(),
+        List.of(),
+        problems(pipeline.warnings()),
+        Stream.of(pipeline.notes(), Wanted.notes(pipeline), more)
+            .flatMap(List::stream)
+            .map(note -> redactor.clean(note.replace("not set here, and so left", "left")))
+            .toList(),
+        lines,
+        seal,
+        applied);
+  }
+
+  private static List<Outcome.Problem> problems(List<String> lines) {
+    return lines.stream().map(Submissions::problem).toList();
+  }
+
+  private static Outcome.Problem problem(String line) {
+    Matcher placed = PLACED.matcher(line);
+    if (!placed.matches()) {
+      return new Outcome.Problem(0, 0, line);
+    }
+    return new Outcome.Problem(
+        Integer.parseInt(requireNonNullElse(placed.group(1), "0")),
+        Integer.parseInt(requireNonNullElse(placed.group(2), "0")),
+        placed
+            .group(3)
+            .replaceFirst(
+                "} is not set$", "} is not filled in for the page; write this value out"));
+  }
+
+  private static String sealOf(String text, Plan plan) {
+    try {
+      return HexFormat.of()
+          .formatHex(
+              MessageDigest.getInstance("SHA-256")
+                  .digest(Json.text(List.of(text, plan.lines())).getBytes(UTF_8)));
+    } catch (NoSuchAlgorithmException e) {
+      throw new IllegalStateException(e);
+    }
+  }
+}

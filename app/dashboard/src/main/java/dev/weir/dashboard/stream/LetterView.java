@@ -1,0 +1,44 @@
+package dev.weir.dashboard.stream;
+
+import dev.weir.dashboard.site.Redactor;
+import dev.weir.letters.Causes;
+import dev.weir.letters.Letter;
+import dev.weir.letters.Letters;
+import java.util.List;
+import java.util.Map;
+import org.apache.kafka.common.TopicPartition;
+
+/**
+ * A stream's dead letters by cause. It holds none of their bytes, which no mask has seen.
+ *
+ * @param onlyLast how many were read, if there are more; else 0
+ */
+public record LetterView(List<Cause> causes, int onlyLast) {
+  private static final int MOST_READ = 10_000;
+
+  /** The letters of one cause, and when the first was written. */
+  public record Cause(String by, String kind, String cause, long letters, long first) {}
+
+  static LetterView read(String topic, Tail tail, Redactor redactor) {
+    Causes causes = new Causes();
+    Map<TopicPartition, Long> ends = tail.ends(tail.partitionsOf(topic));
+    boolean many = ends.values().stream().anyMatch(end -> end > MOST_READ);
+    if (many) {
+      tail.last(ends, MOST_READ, record -> causes.add(Letter.of(record)));
+    } else {
+      new Letters(tail.topics(), tail.reader()).forEach(List.of(topic), causes::add);
+    }
+    return new LetterView(
+        causes.counts().stream()
+            .map(
+                count ->
+                    new Cause(
+                        count.by(),
+                        count.kind(),
+                        redactor.clean(count.cause()),
+                        count.letters(),
+                        count.first().toEpochMilli()))
+            .toList(),
+        many ? MOST_READ : 0);
+  }
+}

@@ -1,0 +1,74 @@
+package dev.weir.dashboard.stream;
+
+import com.fasterxml.jackson.core.JsonParser;
+import com.fasterxml.jackson.core.JsonToken;
+import dev.weir.rows.Json;
+import dev.weir.rows.RowHeaders;
+import dev.weir.rows.UnreadableException;
+import java.io.IOException;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import org.apache.kafka.clients.consumer.ConsumerRecord;
+import org.apache.kafka.common.header.Header;
+import org.jspecify.annotations.Nullable;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+/**
+ * A record of the topic. Every value is text, so that no browser rounds a number.
+ *
+ * @param op its {@code weir.op}, on a change stream
+ * @param cells by column. What is no JSON object is one cell, {@code value}
+ */
+public record RecentRow(
+    long time, int partition, long offset, @Nullable String op, Map<String, @Nullable String> cells) {
+  static final int MOST = 15;
+  private static final int MOST_CELLS = 50;
+  private static final int LONGEST = 300;
+
+  static RecentRow of(ConsumerRecord<byte[], byte[]> record) {
+    Header op = record.headers().lastHeader(RowHeaders.OP);
+    return new RecentRow(
+        record.timestamp(),
+        record.partition(),
+        record.offset(),
+        op == null || op.value() == null ? null : cut(new String(op.value(), UTF_8)),
+        cellsOf(record.value() == null ? record.key() : record.value()));
+  }
+
+  private static Map<String, @Nullable String> cellsOf(byte @Nullable [] json) {
+    Map<String, @Nullable String> cells = new LinkedHashMap<>();
+    if (json == null) {
+      return cells;
+    }
+    try {
+      if (Json.read(json, parser -> readInto(cells, parser))) {
+        return cells;
+      }
+    } catch (UnreadableException notJson) {
+      cells.clear();
+    }
+    cells.put("value", cut(new String(json, 0, Math.min(json.length, 4 * LONGEST), UTF_8)));
+    return cells;
+  }
+
+  private static boolean readInto(Map<String, @Nullable String> cells, JsonParser parser)
+      throws IOException {
+    if (parser.nextToken() != JsonToken.START_OBJECT) {
+      return false;
+    }
+    while (cells.size() < MOST_CELLS && parser.nextToken() == JsonToken.FIELD_NAME) {
+      String name = cut(parser.currentName());
+      JsonToken value = parser.nextToken();
+      String text =
+          value.isStructStart() ? new String(Json.compact(parser), UTF_8) : parser.getText();
+      cells.put(name, value == JsonToken.VALUE_NULL ? null : cut(text));
+    }
+    return true;
+  }
+
+  private static String cut(String text) {
+    return text.codePointCount(0, text.length()) > LONGEST
+        ? text.substring(0, text.offsetByCodePoints(0, LONGEST)) + "…"
+        : text;
+  }
+}

@@ -1,0 +1,65 @@
+package dev.weir.dashboard.stream;
+
+import dev.weir.dashboard.site.Redactor;
+import dev.weir.pipeline.Pipeline;
+import dev.weir.pipeline.StepType;
+import dev.weir.reports.ProgressReport;
+import dev.weir.reports.SideTopics;
+import dev.weir.reports.TopicReader;
+import dev.weir.reports.Topics;
+import dev.weir.reshape.StepKind;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Set;
+import org.apache.kafka.clients.consumer.ConsumerRecord;
+import org.apache.kafka.common.TopicPartition;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A close look at one stream. Times are epoch milliseconds.
+ *
+ * @param schema empty if none is declared and the rows bring none
+ * @param rows null where they are withheld
+ * @param join null for any other stream
+ */
+public record StreamView(
+    String topic,
+    int partitions,
+    Throughput throughput,
+    List<Schemas.Field> schema,
+    @Nullable List<RecentRow> rows,
+    LetterView letters,
+    @Nullable JoinView join) {
+
+  public static StreamView read(
+      Pipeline pipeline, Pipeline.DataStream stream, Topics topics, TopicReader reader) {
+    Set<String> existing = topics.names();
+    Tail tail = new Tail(existing, topics, reader);
+    long now = System.currentTimeMillis();
+    List<TopicPartition> partitions = tail.partitionsOf(stream.topic());
+    List<ConsumerRecord<byte[], byte[]>> latest = tail.latest(partitions, RecentRow.MOST);
+    List<ProgressReport> reports = new ArrayList<>();
+    boolean join = stream.writer().type() == StepType.JOIN;
+    if (join) {
+      tail.since(
+          SideTopics.progress(stream.topic()),
+          Throughput.start(now),
+          record -> reports.add(ProgressReport.parse(record.value())));
+    }
+    return new StreamView(
+        stream.topic(),
+        partitions.size(),
+        join ? Throughput.ofJoin(reports, now) : Throughput.ofOffsets(partitions, topics, now),
+        Schemas.of(pipeline, stream, latest),
+        isMaskedLater(stream) ? null : latest.stream().map(RecentRow::of).toList(),
+        LetterView.read(stream.deadLetters(), tail, new Redactor(pipeline)),
+        join ? JoinView.of(reports) : null);
+  }
+
+  /** A stream's mask runs in each of its sinks if it cannot run earlier. The topic is then raw. */
+  static boolean isMaskedLater(Pipeline.DataStream stream) {
+    return !stream.sinks().isEmpty()
+        && stream.sinks().stream()
+            .allMatch(sink -> sink.options().containsValue(StepKind.MASK.className()));
+  }
+}

@@ -1,0 +1,30 @@
+package dev.weir.dashboard.watch;
+
+import dev.weir.audit.Audit;
+import dev.weir.cluster.status.PipelineStatus;
+import java.time.Instant;
+import java.util.List;
+import java.util.Optional;
+import dev.weir.dashboard.site.Group;
+
+/**
+ * The latest that is known.
+ *
+ * @param site Connect, or the run. While it is away, the states are the last that it gave
+ * @param kafka while it is away, there are no figures and no audits
+ */
+public record Snapshot(Service site, Service kafka, List<Watched> groups) {
+
+  /** A server. With no fault, one that is not up has not been asked yet. */
+  public record Service(boolean up, Optional<String> fault) {}
+
+  /** A group, with how it is doing. */
+  public record Watched(Group group, PipelineStatus status, Optional<Audited> audited) {}
+
+  /** The last try at a group's audit, which has given either that or a fault. */
+  public record Audited(Instant time, Optional<Audit> audit, Optional<String> fault) {}
+
+  public Optional<Watched> group(String name) {
+    return groups.stream().filter(each -> each.group().name().equals(name)).findFirst();
+  }
+}

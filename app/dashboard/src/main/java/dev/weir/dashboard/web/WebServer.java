@@ -1,0 +1,139 @@
+package dev.weir.dashboard.web;
+
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
+import java.nio.ByteBuffer;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Function;
+import org.apache.kafka.common.config.ConfigException;
+import org.apache.kafka.common.utils.Utils;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import static java.util.Objects.requireNonNullElse;
+
+import java.net.Inet6Address;
+import org.eclipse.jetty.server.Handler;
+import org.eclipse.jetty.server.HttpConfiguration;
+import org.eclipse.jetty.server.HttpConnectionFactory;
+import org.eclipse.jetty.server.Request;
+import org.eclipse.jetty.server.Response;
+import org.eclipse.jetty.server.Server;
+import org.eclipse.jetty.server.ServerConnector;
+import org.eclipse.jetty.util.Callback;
+import org.eclipse.jetty.util.thread.QueuedThreadPool;
+
+/** One port. It is taken at once, so that one in use is named before any other work begins. */
+public final class WebServer implements AutoCloseable {
+  private static final Logger LOG = LoggerFactory.getLogger(WebServer.class);
+
+  /** The page loads nothing from elsewhere, and no text can become markup or script in it. */
+  private static final Map<String, String> HEADERS =
+      Map.of(
+          "Content-Security-Policy",
+          "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src"
+              + " 'self'; base-uri 'none'; form-action 'none'; frame-ancestors 'none';"
+              + " require-trusted-types-for 'script'",
+          "X-Content-Type-Options",
+          "nosniff",
+          "Cross-Origin-Resource-Policy",
+          "same-origin",
+          "Cache-Control",
+          "no-store");
+
+  private final Listening listening;
+  private final Guard guard;
+  private final boolean hasPage;
+  private final Server server;
+  private final ServerConnector connector;
+  private volatile Function<Call, Reply> routes =
+      call -> {
+        throw new Refusal(503, "the run is starting");
+      };
+
+  public WebServer(Listening listening, boolean hasPage) {
+    this.listening = listening;
+    this.hasPage = hasPage;
+    guard = new Guard(listening);
+    QueuedThreadPool threads = new QueuedThreadPool(32, 4);
+    threads.setName("weir-ui");
+    threads.setStopTimeout(1000);
+    server = new Server(threads);
+    HttpConfiguration http = new HttpConfiguration();
+    http.setSendServerVersion(false);
+    connector = new ServerConnector(server, 1, 1, new HttpConnectionFactory(http));
+    connector.setHost(listening.bind().getHostAddress());
+    connector.setPort(listening.port());
+    server.addConnector(connector);
+    server.setHandler(new Answering());
+    try {
+      server.start();
+    } catch (Exception e) {
+      close();
+      throw new ConfigException(
+          "cannot listen on %s: %s; choose another port"
+              .formatted(listening, requireNonNullElse(e.getCause(), e).getMessage()));
+    }
+  }
+
+  /** Until this, only the page's own files are served. */
+  public void serve(Function<Call, Reply> routes) {
+    this.routes = routes;
+  }
+
+  /** Its address from this machine, with a slash at the end. */
+  public String url() {
+    InetAddress bind = listening.bind();
+    String host = bind instanceof Inet6Address ? "[" + bind.getHostAddress() + "]" : bind.getHostAddress();
+    return "http://%s:%d/"
+        .formatted(bind.isAnyLocalAddress() ? "localhost" : host, connector.getLocalPort());
+  }
+
+  @Override
+  public void close() {
+    Utils.closeQuietly(server::stop, "the web server");
+  }
+
+  private Reply answer(Call call) {
+    try {
+      guard.requireOwnSite(call);
+      Optional<Reply> asset =
+          hasPage && call.method().equals("GET") ? Assets.find(call.path()) : Optional.empty();
+      if (guard.admits(call)) {
+        return asset.orElseGet(() -> routes.apply(call));
+      }
+      // The page itself asks for the token.
+      return asset
+          .map(file -> call.path().equals("/") ? new Reply(401, file.type(), file.body()) : file)
+          .orElseThrow(() -> new Refusal(401, "this needs the token, as Authorization: Bearer"));
+    } catch (Refusal e) {
+      return Reply.json(e.status(), Map.of("error", String.valueOf(e.getMessage())));
+    } catch (RuntimeException e) {
+      LOG.warn("the dashboard has failed to answer: " + e, e);
+      return Reply.json(500, Map.of("error", "an unexpected fault; the terminal has its cause"));
+    }
+  }
+
+  private final class Answering extends Handler.Abstract {
+    @Override
+    public boolean handle(Request request, Response response, Callback callback) {
+      Reply reply =
+          answer(
+              new Call(
+                  request.getMethod(),
+                  Request.getPathInContext(request),
+                  request.getHeaders(),
+                  ((InetSocketAddress) request.getConnectionMetaData().getLocalSocketAddress())
+                      .getAddress(),
+                  Request.asInputStream(request)));
+      response.setStatus(reply.status());
+      HEADERS.forEach(response.getHeaders()::put);
+      response.getHeaders().put("Content-Type", reply.type());
+      if (reply.status() == 401) {
+        response.getHeaders().put("WWW-Authenticate", "Bearer");
+      }
+      response.write(true, ByteBuffer.wrap(reply.body()), callback);
+      return true;
+    }
+  }
+}

@@ -1,0 +1,90 @@
+// The audit, which the server makes in the background.
+
+import { h } from "./dom.js";
+import { local, sentence, time, whole } from "./format.js";
+import { card, cell, empty, figure, number, numeric, pill, table, toneOf } from "./parts.js";
+import { store } from "./store.js";
+
+const COUNTS = {
+  took: "Took",
+  passed: "Passed on",
+  filtered: "Filtered",
+  set_aside: "Set aside",
+  twice: "Twice",
+  waiting: "Waiting",
+  missing: "Missing",
+};
+const JOIN_COUNTS = { matched: "matched", unmatched: "unmatched", late: "late", open: "in open windows" };
+const BEST_FIRST = ["balanced", "in-flight", "unknown", "missing"];
+const MEANINGS = {
+  balanced: "every record is accounted for",
+  "in-flight": "none lost, some on their way",
+  unknown: "some records cannot be followed",
+  missing: "records have been lost",
+};
+
+export const worstVerdict = (hops) => BEST_FIRST.findLast((word) => hops.some((hop) => hop.verdict === word));
+
+export const auditFigure = (audit, verdict) =>
+  figure(
+    audit ? `Audit, last ${audit.minutes} minutes` : "Audit",
+    verdict ?? "–",
+    MEANINGS[verdict] ?? "no verdict yet",
+    toneOf(verdict),
+  );
+
+export function auditCard(audit, wanted) {
+  if (!audit) {
+    const why = store.overview.kafka.fault
+      ? "There is none while Kafka is away."
+      : "The first is being made…";
+    return card("Audit", null, empty(why));
+  }
+  if (audit.fault) return card("Audit", null, empty(`It could not be made: ${audit.fault}`));
+  const lostFirst = (a, b) => (b.verdict === "missing") - (a.verdict === "missing");
+  const hops = audit.hops.filter(wanted).sort(lostFirst);
+  const columns = ["Hop", "Verdict", ...Object.values(COUNTS).map(numeric)];
+  return card(
+    "Audit",
+    [
+      `The last ${audit.minutes} minutes, as of ${time(audit.time)}. For older records, run `,
+      h("code", null, "weir audit"),
+    ],
+    hops.length ? table("Audit", columns, hops.map(rows)) : empty("There is no hop to show."),
+  );
+}
+
+function rows(hop) {
+  const fates = Object.entries(JOIN_COUNTS).filter(([count]) => count in hop.counts);
+  const remarks = [
+    fates.length > 0 &&
+      h(
+        "p",
+        null,
+        "Input rows: ",
+        fates.map(([count, words]) => `${whole(hop.counts[count])} ${words}`).join(", "),
+      ),
+    ...hop.findings.filter((note) => note.verdict !== "in-flight").map(finding),
+  ].filter(Boolean);
+  return [
+    h(
+      "tr",
+      { key: hop.name, class: remarks.length > 0 && "continued" },
+      cell(h("span.name", null, local(hop.name)), h("span.kind", null, hop.kind)),
+      h("td", { title: hop.findings.map((note) => note.what).join("\n") }, pill(hop.verdict)),
+      Object.keys(COUNTS).map((count) =>
+        number(whole(hop.counts[count]), count === "missing" && hop.counts[count] ? "bad" : null),
+      ),
+    ),
+    remarks.length > 0 && h("tr.remarks", { key: `${hop.name} remarks` }, h("td", { colspan: 9 }, remarks)),
+  ];
+}
+
+const finding = ({ verdict, what, where, minute, mend }) =>
+  h(
+    "p",
+    { class: toneOf(verdict) },
+    sentence(what),
+    where && `: ${where}, from ${time(minute)}`,
+    mend && [". To mend it: ", h("code", null, mend)],
+  );

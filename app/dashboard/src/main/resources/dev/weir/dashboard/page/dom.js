@@ -1,0 +1,66 @@
+// Views describe elements, and this makes the document match. An element that stays is kept, and
+// with it the focus, the selection and the scroll position. Text only ever becomes a text node.
+
+const SVG = "http://www.w3.org/2000/svg";
+const drawn = new WeakMap();
+
+/**
+ * Describes an element, as in h("a.button.primary", {href}, "Open").
+ *
+ * Besides attributes, `props` may hold `on...` handlers, a `style` object, a `key` that tells the
+ * element from its siblings, and `own`, a function that is given the element and fills it itself.
+ */
+export function h(selector, props, ...children) {
+  const [tag, ...classes] = selector.split(".");
+  const { class: more, ...rest } = props ?? {};
+  return {
+    tag,
+    props: { ...rest, class: [...classes, more].filter(Boolean).join(" ") || null },
+    children: children.flat(Infinity),
+  };
+}
+
+/** A child that is null or false shows nothing, but keeps its siblings' places. */
+export function render(parent, children) {
+  const before = new Map([...parent.childNodes].map((node) => [drawn.get(node)?.id, node]));
+  const nodes = [];
+  children.forEach((child, index) => {
+    if (child === null || child === undefined || child === false) return;
+    const id = `${child.tag ?? "#text"} ${child.props?.key ?? index}`;
+    const node = before.get(id) ?? create(child, parent);
+    before.delete(id);
+    update(node, child, drawn.get(node)?.props ?? {});
+    drawn.set(node, { id, props: child.props });
+    nodes.push(node);
+  });
+  before.forEach((node) => node.remove());
+  let next = parent.firstChild;
+  for (const node of nodes) {
+    if (node === next) next = next.nextSibling;
+    else parent.insertBefore(node, next);
+  }
+}
+
+function create(child, parent) {
+  if (!child.tag) return document.createTextNode("");
+  return child.tag === "svg" || parent.namespaceURI === SVG
+    ? document.createElementNS(SVG, child.tag)
+    : document.createElement(child.tag);
+}
+
+function update(node, child, earlier) {
+  if (!child.tag) {
+    if (node.data !== String(child)) node.data = child;
+    return;
+  }
+  for (const name of Object.keys({ ...earlier, ...child.props })) {
+    const value = child.props[name];
+    if (value === earlier[name] || name === "key" || name === "own") continue;
+    if (name.startsWith("on")) node[name] = value;
+    else if (name === "style") Object.assign(node.style, value);
+    else if (value === null || value === undefined || value === false) node.removeAttribute(name);
+    else node.setAttribute(name, value === true ? "" : value);
+  }
+  if (child.props.own) child.props.own(node);
+  else render(node, child.children);
+}

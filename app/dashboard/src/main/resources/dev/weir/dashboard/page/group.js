@@ -1,0 +1,101 @@
+// One group: its figures, its lineage, its streams and its audit.
+
+import { auditCard, auditFigure } from "./audit.js";
+import { h } from "./dom.js";
+import { plural, short, whole } from "./format.js";
+import { lineage } from "./lineage.js";
+import { notices, orders } from "./orders.js";
+import { card, cell, empty, figure, number, numeric, statePill, table, title } from "./parts.js";
+import { lagOf, stateOf, streamsOf, troubles } from "./steps.js";
+import { linkTo, redraw, store } from "./store.js";
+
+/** With fewer streams, all are in sight anyway. */
+const FILTERED_FROM = 5;
+
+export function groupView(summary) {
+  const { name, steps, audit } = store.group;
+  const streams = streamsOf(steps).filter(matches);
+  const shown = new Set(streams.map((stream) => stream.name));
+  const count = (kind) => steps.filter((step) => step.kind === kind).length;
+  const kinds = ["source", "join", "sink"].filter(count).map((kind) => plural(count(kind), kind));
+  const none = !streams.length && empty("No stream matches.");
+  return h(
+    "div.view",
+    { key: `group ${name}` },
+    h(
+      "header.top",
+      null,
+      h(
+        "div",
+        null,
+        h("div.named", null, title(name), statePill(summary.state)),
+        h("p.subtitle", null, kinds.join(" · ")),
+      ),
+      orders(steps, name),
+    ),
+    h("div.banners", null, notices(), troubles(steps)),
+    h(
+      "dl.figures",
+      null,
+      figure("Intake", short(summary.rate), "rows a second, over the last minute"),
+      figure("Lag", whole(summary.lag), "records, at the slowest step"),
+      figure(
+        "Dead letters",
+        whole(summary.letters),
+        "set aside, each with its reason",
+        summary.letters && "warn",
+      ),
+      auditFigure(audit, summary.verdict),
+    ),
+    card(
+      "Lineage",
+      summary.streams >= FILTERED_FROM && filter(streams.length, summary.streams),
+      none || lineage((step) => shown.has(step.stream)),
+    ),
+    auditCard(audit, (hop) => shown.has(hop.stream)),
+    card("Streams", null, none || streamTable(streams)),
+  );
+}
+
+/** A stream matches by its name, or by the name, type, target or state of a step. */
+function matches(stream) {
+  const wanted = store.filter.trim().toLowerCase();
+  return stream.steps.some((step) =>
+    [step.name, step.type, step.target, step.state].some((text) => text?.toLowerCase().includes(wanted)),
+  );
+}
+
+function filter(shown, all) {
+  const oninput = (event) => {
+    store.filter = event.target.value;
+    redraw();
+  };
+  return [
+    h("span", { role: "status" }, shown === all ? plural(all, "stream") : `${shown} of ${all} streams`),
+    h("input", {
+      id: "filter",
+      type: "search",
+      value: store.filter,
+      placeholder: "Filter by name, type or state  ( / )",
+      "aria-label": "Filter the streams",
+      oninput,
+    }),
+  ];
+}
+
+function streamTable(streams) {
+  const row = ({ name, steps, steps: [writer, ...sinks] }) =>
+    h(
+      "tr",
+      { key: name },
+      cell(h("a.name", { href: linkTo(store.group.name, name) }, name)),
+      cell(statePill(stateOf(steps))),
+      cell(writer.type),
+      cell(sinks.map((sink) => sink.type).join(", ") || "–"),
+      number(short(writer.rate)),
+      number(whole(lagOf(steps))),
+      number(whole(writer.letters), writer.letters ? "warn" : null),
+    );
+  const columns = ["Stream", "State", "From", "To", ...["Rows/s", "Lag", "Dead letters"].map(numeric)];
+  return table("Streams", columns, streams.map(row));
+}

@@ -1,0 +1,181 @@
+// One stream, up close.
+
+import { auditCard, auditFigure, worstVerdict } from "./audit.js";
+import { chart } from "./chart.js";
+import { h } from "./dom.js";
+import { local, plural, sentence, short, time, whole } from "./format.js";
+import { icon } from "./icons.js";
+import { notices, orders } from "./orders.js";
+import { card, cell, empty, figure, number, numeric, statePill, table, title } from "./parts.js";
+import { waitingView } from "./shell.js";
+import { lagOf, stateOf, troubles } from "./steps.js";
+import { linkTo, store } from "./store.js";
+
+export function streamView(name) {
+  const { group, stream, streamFault } = store;
+  const steps = group.steps.filter((step) => step.stream === name);
+  if (!steps.length) return waitingView(name, `${group.name} has no such stream.`);
+  const [writer] = steps;
+  const isOwn = (hop) => hop.stream === name;
+  return h(
+    "div.view",
+    { key: `stream ${group.name} ${name}` },
+    h(
+      "header.top",
+      null,
+      h(
+        "div",
+        null,
+        h(
+          "div.named",
+          null,
+          h("a.crumb", { href: linkTo(group.name) }, group.name),
+          title(name),
+          statePill(stateOf(steps)),
+        ),
+        h(
+          "p.subtitle",
+          null,
+          stream ? `Topic ${stream.topic} · ${plural(stream.partitions, "partition")}` : "\u00a0",
+        ),
+      ),
+      orders(steps, group.name, name),
+    ),
+    h("div.banners", null, notices(), troubles(steps)),
+    h(
+      "dl.figures",
+      null,
+      figure("Rate", short(writer.rate), "rows a second, over the last minute"),
+      figure("Lag", whole(lagOf(steps)), "records, at the slowest step"),
+      figure(
+        "Dead letters",
+        whole(writer.letters),
+        "set aside, each with its reason",
+        writer.letters && "warn",
+      ),
+      auditFigure(group.audit, worstVerdict(group.audit?.hops.filter(isOwn) ?? [])),
+    ),
+    stream ? details(stream) : card("Throughput", null, empty(sentence(streamFault ?? "Reading the topic…"))),
+    auditCard(group.audit, isOwn),
+    card(
+      "Steps",
+      null,
+      table("Steps", ["Step", "State", "Type", "Target", numeric("Lag")], steps.map(stepRow)),
+    ),
+  );
+}
+
+function details({ throughput, schema, rows, letters, join }) {
+  const minutes = (throughput.rows.length * throughput.step) / 60_000;
+  return [
+    h(
+      "div.columns",
+      { key: "chart" },
+      card("Throughput", `Rows a second, in the last ${minutes} minutes`, chart(throughput)),
+      card("Schema", schema.length > 0 && plural(schema.length, "column"), schemaList(schema)),
+    ),
+    join && joinCards(join),
+    card("Recent rows", "The newest first", recentRows(rows)),
+    card(
+      "Dead letters",
+      [
+        letters.onlyLast > 0 && `Of the last ${whole(letters.onlyLast)}. `,
+        "For their contents, run ",
+        h("code", null, "weir dead-letters --reveal"),
+      ],
+      letterTable(letters.causes),
+    ),
+  ];
+}
+
+const stepRow = (step) =>
+  h(
+    "tr",
+    { key: step.name },
+    cell(h("span.name", null, local(step.name)), h("span.kind", null, step.kind)),
+    cell(statePill(step.state)),
+    cell(h("span.typed", null, icon(step.type), step.type)),
+    h("td.mono.wraps", null, step.target),
+    number(whole(step.lag)),
+  );
+
+function schemaList(schema) {
+  if (!schema.length) return empty("No columns are declared.");
+  const line = ({ name, type, required }) =>
+    h("div", null, h("dt", null, name), h("dd", null, type, required && " not null"));
+  return h("dl.schema", { tabindex: 0, "aria-label": "Columns" }, schema.map(line));
+}
+
+function joinCards({ tasks, closed }) {
+  const task = (each) =>
+    h(
+      "tr",
+      { key: each.task },
+      cell(each.task),
+      cell(each.watermark === null ? "none yet" : time(each.watermark)),
+      number(whole(each.openWindows)),
+      cell(time(each.openFrom)),
+      cell(each.heldBackBy || "–"),
+      cell(time(each.reported)),
+    );
+  const window = ({ start, end, rows }) =>
+    h("tr", { key: start }, cell(`${time(start)} – ${time(end).slice(-8)}`), number(whole(rows)));
+  const columns = ["Task", "Watermark", numeric("Open windows"), "Open from", "Held back by", "Reported"];
+  return h(
+    "div.columns",
+    { key: "join" },
+    card(
+      "Watermarks",
+      "A window closes once the watermark passes its end",
+      tasks.length ? table("Watermarks", columns, tasks.map(task)) : empty("No task has reported lately."),
+    ),
+    card(
+      "Closed windows",
+      null,
+      closed.length
+        ? table("Closed windows", ["Window", numeric("Rows")], closed.map(window))
+        : empty("None has closed lately."),
+    ),
+  );
+}
+
+function recentRows(rows) {
+  if (rows === null)
+    return empty("They are withheld, since every sink masks them and the topic has them raw.");
+  if (!rows.length) return empty("The topic has no recent rows.");
+  const names = [...new Set(rows.flatMap((row) => Object.keys(row.cells)))];
+  const changes = rows.some((row) => row.op);
+  const value = (cells, name) => {
+    const text = Object.hasOwn(cells, name) ? cells[name] : "";
+    return h("td.mono.datum", { class: text === null && "faint", title: text }, text ?? "null");
+  };
+  const line = ({ time: written, partition, offset, op, cells }) =>
+    h(
+      "tr",
+      { key: `${partition} ${offset}` },
+      h("td.faint", { title: `Partition ${partition}, offset ${offset}` }, time(written)),
+      changes && h("td.mono", null, op),
+      names.map((name) => value(cells, name)),
+    );
+  const columns = [
+    "Written",
+    ...(changes ? ["Change"] : []),
+    ...names.map((label) => ({ label, class: "mono" })),
+  ];
+  return table("Recent rows", columns, rows.map(line));
+}
+
+function letterTable(causes) {
+  if (!causes.length) return empty("Nothing has been set aside.");
+  const line = ({ by, kind, cause, letters, first }) =>
+    h(
+      "tr",
+      null,
+      h("td.wraps", null, cause),
+      cell(kind.replace("_", " ")),
+      cell(local(by)),
+      cell(time(first)),
+      number(whole(letters), "warn"),
+    );
+  return table("Dead letters", ["Reason", "Kind", "By", "First", numeric("Letters")], causes.map(line));
+}

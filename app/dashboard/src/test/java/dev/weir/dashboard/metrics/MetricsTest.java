@@ -1,0 +1,127 @@
+package dev.weir.dashboard.metrics;
+
+import dev.weir.audit.Audit;
+import dev.weir.audit.Finding;
+import dev.weir.audit.Hop;
+import dev.weir.audit.Verdict;
+import dev.weir.cluster.status.PipelineStatus;
+import dev.weir.cluster.status.StreamStatus;
+import dev.weir.dashboard.Pipelines;
+import dev.weir.dashboard.site.Group;
+import dev.weir.dashboard.watch.Snapshot;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Instant;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.regex.MatchResult;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.stream.Collectors.toMap;
+import static java.util.stream.Collectors.toSet;
+import static org.assertj.core.api.Assertions.assertThat;
+
+class MetricsTest {
+  private static final Path ROOT = Path.of(System.getProperty("weir.root"));
+  private static final Snapshot.Service UP = new Snapshot.Service(true, Optional.empty());
+  private static final Snapshot.Service AWAY = new Snapshot.Service(false, Optional.of("away"));
+
+  private static String served(Snapshot.Service connect) {
+    Group group = Pipelines.deployed(Pipelines.read(Pipelines.SHOP), "shop.paid.search", "x");
+    StreamStatus.Figures figures =
+        new StreamStatus.Figures(
+            2.5,
+            Map.of("shop.paid.search", 7L),
+            1,
+            Optional.of(
+                new StreamStatus.Join(Optional.of(Instant.ofEpochMilli(1500)), 3, Optional.empty())));
+    List<StreamStatus> streams =
+        PipelineStatus.of(group.pipeline(), group.deployed(), Optional.empty()).streams().stream()
+            .map(each -> new StreamStatus(each.name(), each.state(), each.steps(), Optional.of(figures)))
+            .toList();
+    Hop hop =
+        new Hop(
+            "shop.paid.search",
+            "paid",
+            Hop.Kind.SINK,
+            Stream.of(Hop.Count.values()).collect(toMap(count -> count, count -> 4L)),
+            new TreeMap<>(),
+            List.of(Finding.of(Verdict.MISSING, "never took 4")));
+    Snapshot.Watched watched =
+        new Snapshot.Watched(
+            group,
+            new PipelineStatus("shop", streams, List.of(), Optional.empty()),
+            Optional.of(
+                new Snapshot.Audited(
+                    Instant.ofEpochSecond(60),
+                    Optional.of(new Audit("shop", Optional.empty(), List.of(hop))),
+                    Optional.empty())));
+    return new String(Metrics.of(new Snapshot(connect, UP, List.of(watched)), true), UTF_8);
+  }
+
+  private static Set<String> found(String regex, String text) {
+    return Pattern.compile(regex).matcher(text).results().map(MatchResult::group).collect(toSet());
+  }
+
+  @Test
+  void servesTheFigures() {
+    String hop = "hop=\"shop.paid.search\",pipeline=\"shop\",stream=\"paid\"";
+    String step = "step=\"shop.paid.search\",stream=\"paid\"";
+    assertThat(served(UP).lines())
+        .contains(
+            "weir_audit_verdict{" + hop + ",verdict=\"missing\"} 1.0",
+            "weir_audit_verdict{" + hop + ",verdict=\"in-flight\"} 0.0",
+            "weir_audit_records{figure=\"set_aside\"," + hop + "} 4.0",
+            "weir_step_state{pipeline=\"shop\",state=\"failed\"," + step + "} 1.0",
+            "weir_step_lag_records{pipeline=\"shop\"," + step + "} 7.0",
+            "weir_stream_rows_per_second{pipeline=\"shop\",stream=\"paid\"} 2.5",
+            "weir_join_watermark_timestamp_seconds{pipeline=\"shop\",stream=\"paid\"} 1.5");
+  }
+
+  @Test
+  void leavesOutTheStatesWhileConnectIsAway() {
+    assertThat(served(AWAY))
+        .contains("weir_reachable{service=\"connect\"} 0.0", "weir_step_lag_records")
+        .doesNotContain("weir_step_state");
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"alerts.yaml", "grafana.json"})
+  void theExamplesAskOnlyForWhatIsServed(String file) throws IOException {
+    String text = Files.readString(ROOT.resolve("config/monitoring/" + file)).replace("\\\"", "\"");
+    assertThat(found("weir_\\w+", text)).isNotEmpty().isSubsetOf(found("weir_\\w+", served(UP)));
+    assertThat(found("(?<=\\{\\{ ?(\\$labels\\.)?)\\w+(?= ?}})", text))
+        .isNotEmpty()
+        .isSubsetOf(found("\\w+(?==\")", served(UP)));
+    assertThat(found("\\w+=~?\"[\\w|-]+\"", text))
+        .isNotEmpty()
+        .allSatisfy(
+            matcher -> {
+              String[] parts = matcher.replace("\"", "").split("=~?|\\|");
+              for (int i = 1; i < parts.length; i++) {
+                assertThat(served(UP)).contains(parts[0] + "=\"" + parts[i] + "\"");
+              }
+            });
+  }
+
+  @Test
+  void theDocsListEveryMetricWithItsLabels() throws IOException {
+    assertThat(Files.readAllLines(ROOT.resolve("docs/metrics.md")))
+        .filteredOn(line -> line.startsWith("| `weir_"))
+        .containsExactlyElementsOf(
+            Stream.of(Metric.values())
+                .map(
+                    metric ->
+                        "| `%s` | `%s` | %s |"
+                            .formatted(metric, String.join("`, `", metric.labels()), metric.help()))
+                .toList());
+  }
+}

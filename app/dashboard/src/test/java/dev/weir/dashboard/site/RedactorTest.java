@@ -1,0 +1,52 @@
+package dev.weir.dashboard.site;
+
+import dev.weir.pipeline.Pipeline;
+import dev.weir.pipeline.StepType;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+import org.apache.kafka.common.config.ConfigDef;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import static org.assertj.core.api.Assertions.assertThat;
+
+class RedactorTest {
+  private static Redactor of(String option, String value) {
+    return new Redactor(
+        new Pipeline("p", Map.of(option, value), List.of(), List.of(), List.of(), List.of()));
+  }
+
+  @Test
+  void hidesEveryOptionThatIsDefinedAsASecret() {
+    assertThat(
+            Stream.of(StepType.values())
+                .flatMap(type -> type.definition().configKeys().values().stream())
+                .filter(option -> option.type == ConfigDef.Type.PASSWORD)
+                .map(option -> option.name))
+        .isNotEmpty()
+        .allSatisfy(
+            option ->
+                assertThat(of(option, "s3cr3t").clean("refused s3cr3t"))
+                    .as(option)
+                    .isEqualTo("refused [hidden]"));
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      value = {
+        "sasl.jaas.config | Plain required username=\"a\" password=\"s3cr3t\";",
+        "url              | https://ada:s3cr3t@host/db",
+        "url              | jdbc:x://host/db?user=ada&password=s3cr3t&ssl=true"
+      })
+  void hidesASecretThatIsPartOfAValue(String option, String value) {
+    assertThat(of(option, value).clean("s3cr3t is wrong")).isEqualTo("[hidden] is wrong");
+  }
+
+  @Test
+  void hidesWhatLooksLikeASecretThoughOnlyTheWorkersKnowIt() {
+    assertThat(of("password", "${env:P}").clean("${env:P}: https://a:b@host/x?sig=abc&y=1"))
+        .isEqualTo("${env:P}: https://[hidden]@host/x?sig=[hidden]&y=1");
+  }
+}

@@ -1,0 +1,93 @@
+package dev.weir.dashboard.site;
+
+import dev.weir.cluster.connect.ConnectAccess;
+import dev.weir.dashboard.Pipelines;
+import dev.weir.options.Settings;
+import dev.weir.pipeline.Pipeline;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import org.apache.kafka.common.config.ConfigDef;
+import org.apache.kafka.common.config.provider.EnvVarConfigProvider;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+/** Checking asks no server, so the cluster need not be there. */
+class SubmissionsTest {
+  private static final String VARIABLE = "${env:PATH}";
+
+  private final Submissions submissions =
+      new ClusterSite(
+              ConnectAccess.of(List.of("connect.invalid"), Optional.empty(), Optional.empty()),
+              Optional.empty())
+          .submissions()
+          .orElseThrow();
+
+  private static String source(String options) {
+    return "name: a\nstreams:\n  s:\n    source:\n      type: files\n      " + options + "\n";
+  }
+
+  @Test
+  void givesAMistakeItsLineAndColumn() {
+    assertThat(submissions.check(source("pth: /in")).problems())
+        .containsExactly(
+            new Outcome.Problem(6, 7, "unknown key \"pth\" in source; did you mean \"path\"?"));
+    assertThat(submissions.check("a: [").problems().get(0).message()).startsWith("invalid YAML");
+  }
+
+  @Test
+  void leavesReferencesForTheWorkers(@TempDir Path folder) throws IOException {
+    Path file = Files.writeString(folder.resolve("secrets"), "k=/the-value");
+    for (String reference : List.of(VARIABLE, "${file:" + file + ":k}")) {
+      String text = source("path: " + reference);
+      assertThat(submissions.check(text).notes())
+          .containsExactly("left for the workers: " + reference);
+      assertThat(Pipelines.read(text).steps().get(0).options()).containsEntry("path", reference);
+    }
+  }
+
+  @Test
+  void refusesAReferenceThatOtherStepsFollowFrom() {
+    assertThat(submissions.check(source("path: /in\n      schema: " + VARIABLE)).problems())
+        .map(Outcome.Problem::message)
+        .containsExactly(
+            "schema: " + VARIABLE + " is not filled in for the page; write this value out");
+  }
+
+  @Test
+  void letsNoConfigNameAProviderOfItsOwn() {
+    Map<String, String> config =
+        Map.of(
+            "config.providers",
+            "env",
+            "config.providers.env.class",
+            EnvVarConfigProvider.class.getName(),
+            "option",
+            VARIABLE);
+    assertThat(new Settings(new ConfigDef(), Map.of("option", VARIABLE)).originals())
+        .containsEntry("option", VARIABLE);
+    assertThatThrownBy(() -> new Settings(new ConfigDef(), config))
+        .hasMessageContaining("is not allowed");
+  }
+
+  @Test
+  void doesNotRepeatWhatAWorkerSaysOfAReference() {
+    Pipeline pipeline = Pipelines.read(source("path: " + VARIABLE));
+    assertThat(Submissions.withoutFilledIn("a.s: path: there is no /the-value", pipeline))
+        .contains(VARIABLE)
+        .doesNotContain("the-value");
+    assertThat(Submissions.withoutFilledIn("a.s: format: no such", pipeline))
+        .isEqualTo("a.s: format: no such");
+  }
+
+  @Test
+  void saysHowToNameBrokersThatOnlyTheWorkersKnow() {
+    assertThat(submissions.plan(source("path: /in")).problems().get(0).message())
+        .contains("KAFKA_BOOTSTRAP or --kafka-config");
+  }
+}

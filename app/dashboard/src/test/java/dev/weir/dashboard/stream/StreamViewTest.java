@@ -1,0 +1,110 @@
+package dev.weir.dashboard.stream;
+
+import dev.weir.dashboard.Pipelines;
+import dev.weir.pipeline.Pipeline;
+import dev.weir.reports.ProgressReport;
+import dev.weir.rows.RowHeaders;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+import org.apache.kafka.clients.consumer.ConsumerRecord;
+import org.junit.jupiter.api.Test;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.stream.Collectors.joining;
+import static org.assertj.core.api.Assertions.assertThat;
+
+class StreamViewTest {
+  private static final long NOW = 1_000_000_000;
+
+  private static ConsumerRecord<byte[], byte[]> record(String value) {
+    return new ConsumerRecord<>("t", 0, 0, null, value.getBytes(UTF_8));
+  }
+
+  private static ProgressReport report(int task, long time, long watermark, long rows) {
+    return new ProgressReport(
+        1,
+        "j",
+        task,
+        2,
+        "",
+        time,
+        ProgressReport.State.CAUGHT_UP,
+        Map.of(),
+        null,
+        new ProgressReport.Join(
+            watermark, List.of(new ProgressReport.Window(0, 60, rows)), null, 1, "left"));
+  }
+
+  @Test
+  void aRowKeepsEveryDigitAndTellsNullFromItsName() {
+    assertThat(
+            RecentRow.of(record("{\"n\":12345678901234567890.10,\"a\":null,\"b\":\"null\",\"c\":[1.0]}"))
+                .cells())
+        .containsExactly(
+            entry("n", "12345678901234567890.10"),
+            entry("a", null),
+            entry("b", "null"),
+            entry("c", "[1.0]"));
+  }
+
+  @Test
+  void whatIsNoObjectIsOneCellAndWhatIsLongIsCut() {
+    assertThat(RecentRow.of(record("{\"a\":1,oops")).cells())
+        .containsExactly(entry("value", "{\"a\":1,oops"));
+    assertThat(RecentRow.of(record("{\"a\":\"" + "😀".repeat(999) + "\"}")).cells())
+        .containsExactly(entry("a", "😀".repeat(300) + "…"));
+  }
+
+  @Test
+  void theSchemaIsThatOfTheTopicAfterItsTransforms() {
+    Pipeline shop = Pipelines.read(Pipelines.SHOP);
+    assertThat(shop.streams())
+        .map(
+            stream ->
+                Schemas.of(shop, stream, List.of()).stream()
+                    .map(Schemas.Field::name)
+                    .collect(joining(" ")))
+        .containsExactly("id t", "id sum t", "window_start window_end id sum");
+  }
+
+  @Test
+  void rowsThatBringTheirTypesAreBelieved() {
+    Pipeline shop = Pipelines.read(Pipelines.SHOP);
+    ConsumerRecord<byte[], byte[]> row = record("{}");
+    row.headers().add(RowHeaders.SCHEMA, "k string not null".getBytes(UTF_8));
+    assertThat(Schemas.of(shop, shop.streams().get(0), List.of(row)))
+        .containsExactly(new Schemas.Field("k", "string", true));
+  }
+
+  @Test
+  void rowsAreWithheldWhereOnlyTheSinksMaskThem() {
+    String text =
+        """
+        name: p
+        streams:
+          s:
+            source: {type: %s, schema: card string, transforms: [{mask: card}]}
+            sinks: {out: {type: files, path: /out, format: jsonl}}
+        """;
+    assertThat(Stream.of("kafka, topic: t", "files, path: /in"))
+        .map(source -> StreamView.isMaskedLater(Pipelines.read(text.formatted(source)).streams().get(0)))
+        .containsExactly(true, false);
+  }
+
+  @Test
+  void aStepAfterTheLastRecordHasNoRows() {
+    long[] rows = new long[4];
+    Throughput.add(List.of(10L, 10L, 25L, -1L, -1L), 27, rows);
+    assertThat(rows).containsExactly(0, 15, 2, 0);
+  }
+
+  @Test
+  void aJoinAddsUpItsTasksAndShowsTheLastReportOfEach() {
+    List<ProgressReport> reports =
+        List.of(report(0, NOW - 15_000, 1, 7), report(1, NOW - 1, 2, 5), report(0, NOW, 3, 100));
+    assertThat(Throughput.ofJoin(reports, NOW).rows()).hasSize(90).endsWith(0L, 7L, 5L);
+    assertThat(JoinView.of(reports).tasks()).map(JoinView.Task::watermark).containsExactly(3L, 2L);
+    assertThat(JoinView.of(reports).closed())
+        .containsExactly(new ProgressReport.Window(0, 60, 112));
+  }
+}

@@ -1,0 +1,92 @@
+package dev.weir.dashboard.view;
+
+import dev.weir.cluster.status.PipelineStatus;
+import dev.weir.dashboard.Pipelines;
+import dev.weir.dashboard.site.Group;
+import dev.weir.dashboard.watch.Snapshot;
+import dev.weir.dashboard.web.Reply;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Random;
+import org.junit.jupiter.api.Test;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.stream.Collectors.toMap;
+import static org.assertj.core.api.Assertions.assertThat;
+
+class GroupViewTest {
+  private static GroupView view(Group group) {
+    return GroupView.of(
+        new Snapshot.Watched(
+            group,
+            PipelineStatus.of(group.pipeline(), group.deployed(), Optional.empty()),
+            Optional.empty()),
+        new Lineage());
+  }
+
+  @Test
+  void showsAFailureButNoSecretAndNoFigureThatKafkaHasNotGiven() {
+    GroupView view =
+        view(
+            Pipelines.deployed(
+                Pipelines.read(Pipelines.SHOP), "shop.paid.search", "hunter2-hunter2 is refused"));
+    assertThat(new String(Reply.json(view).body(), UTF_8)).doesNotContain("hunter2");
+    assertThat(view.steps())
+        .map(step -> step.target() + " " + step.state() + " " + step.cause() + " " + step.rate())
+        .containsExactly(
+            "/in/orders running null null",
+            "payments null null null",
+            "full, by 1m running null null",
+            "paid failed [hidden] is refused null");
+  }
+
+  @Test
+  void laysTwoHundredStreamsOutFromLeftToRightWithNoBoxOnAnother() {
+    StringBuilder text = new StringBuilder("name: big\nstreams:\n");
+    Random random = new Random(1);
+    for (int i = 0; i < 150; i++) {
+      text.append(
+          "  s%d: {source: {type: files, path: /in, schema: 'id int, t timestamp'}}\n".formatted(i));
+    }
+    for (int i = 0; i < 50; i++) {
+      text.append(
+          """
+            j%d:
+              join:
+                left: {stream: s%d, key: [id], time: t}
+                right: {stream: s%d, key: [id], time: t}
+                window: 1m
+                select: [id]
+              sinks: {out: {type: console}}
+          """
+              .formatted(i, random.nextInt(60), random.nextInt(60)));
+    }
+    GroupView view = view(Pipelines.deployed(Pipelines.read(text.toString()), "", ""));
+
+    assertThat(view.lineage().stream().flatMap(part -> part.nodes().stream()))
+        .map(Lineage.Node::step)
+        .containsExactlyInAnyOrderElementsOf(view.steps().stream().map(StepView::name).toList());
+    assertThat(view.lineage().stream().flatMap(part -> part.edges().stream()))
+        .hasSizeGreaterThan(140);
+    view.lineage().forEach(GroupViewTest::assertTidy);
+  }
+
+  private static void assertTidy(Lineage.Part part) {
+    Map<String, Lineage.Node> boxes =
+        part.nodes().stream().collect(toMap(Lineage.Node::step, box -> box));
+    for (Lineage.Edge edge : part.edges()) {
+      Lineage.Node from = boxes.get(edge.from());
+      assertThat(edge.points().get(0).get(0)).isEqualTo(from.x() + from.width());
+      assertThat(edge.points().get(edge.points().size() - 1).get(0))
+          .isEqualTo(boxes.get(edge.to()).x())
+          .isGreaterThan(from.x() + from.width());
+    }
+    for (Lineage.Node box : part.nodes()) {
+      assertThat(part.nodes())
+          .filteredOn(
+              other ->
+                  Math.abs(other.x() - box.x()) < box.width()
+                      && Math.abs(other.y() - box.y()) < box.height())
+          .containsExactly(box);
+    }
+  }
+}

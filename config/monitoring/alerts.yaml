@@ -1,0 +1,70 @@
+# Prometheus alert rules for the figures of `weir ui` and `weir run --metrics-port`.
+# Name this file under `rule_files`. See docs/metrics.md.
+groups:
+  - name: weir
+    rules:
+      - alert: WeirRecordsMissing
+        # A loss leaves the audited minutes after a quarter of an hour, though nothing has mended it.
+        expr: max_over_time(weir_audit_verdict{verdict="missing"}[1h]) == 1
+        labels:
+          severity: critical
+        annotations:
+          summary: "{{ $labels.hop }} has lost records within the last hour"
+          description: "`weir audit FILE` names their minute and their offsets."
+
+      - alert: WeirStepDown
+        expr: max without (state) (weir_step_state{state=~"failed|silent|missing"}) == 1
+        for: 2m
+        labels:
+          severity: critical
+        annotations:
+          summary: "{{ $labels.step }} has failed, has stopped reporting, or is gone"
+          description: "`weir status FILE` gives the cause, and `weir resume FILE` restarts it."
+
+      - alert: WeirServiceAway
+        expr: weir_reachable == 0
+        for: 2m
+        labels:
+          severity: critical
+        annotations:
+          summary: "Weir cannot reach {{ $labels.service }}"
+          description: "The figures that rest on it are left out meanwhile, so their alerts are silent."
+
+      - alert: WeirAuditStale
+        expr: |
+          max by (job, instance, pipeline) (weir_stream_dead_letters)
+            unless (time() - weir_audit_timestamp_seconds < 600)
+        for: 10m
+        labels:
+          severity: warning
+        annotations:
+          summary: "{{ $labels.pipeline }} is not being audited"
+          description: "The audit fails or cannot keep up. The dashboard says which."
+
+      - alert: WeirLagGrowing
+        # The least lag, since a sink of files falls behind until each of its commits.
+        expr: |
+          min_over_time(weir_step_lag_records[15m]) > 10000
+            and min_over_time(weir_step_lag_records[15m]) > min_over_time(weir_step_lag_records[15m] offset 15m)
+        for: 5m
+        labels:
+          severity: warning
+        annotations:
+          summary: "{{ $labels.step }} is falling behind"
+
+      - alert: WeirWatermarkStuck
+        expr: changes(weir_join_watermark_timestamp_seconds[15m]) == 0 and weir_join_open_windows > 0
+        for: 15m
+        labels:
+          severity: warning
+        annotations:
+          summary: "The windows of {{ $labels.pipeline }}.{{ $labels.stream }} do not close"
+          description: "`weir status FILE` names the input that holds them back."
+
+      - alert: WeirNewDeadLetters
+        expr: weir_stream_dead_letters > min_over_time(weir_stream_dead_letters[15m])
+        labels:
+          severity: warning
+        annotations:
+          summary: "{{ $labels.pipeline }}.{{ $labels.stream }} is setting records aside"
+          description: "`weir dead-letters FILE` gives the reasons."
