@@ -19,6 +19,10 @@
     </dependency>
     <dependency>
       <groupId>dev.weir</groupId>
+      <artifactId>weir-dashboard</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>dev.weir</groupId>
       <artifactId>weir-runner</artifactId>
     </dependency>
     <dependency>

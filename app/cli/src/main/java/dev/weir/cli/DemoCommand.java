@@ -1,5 +1,13 @@
 package dev.weir.cli;
 
+import dev.weir.cli.demo.LiveDemo;
+
+import dev.weir.dashboard.Dashboard;
+import java.util.Optional;
+import org.apache.kafka.common.config.ConfigException;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+
 import dev.weir.cli.demo.Demo;
 import dev.weir.local.LocalStack;
 import java.io.IOException;
@@ -13,27 +21,35 @@ import picocli.CommandLine.Command;
     description =
         "Starts real local servers, runs the example pipeline, shows and checks its results, and"
             + " stops.",
-    footer = {"  weir demo"})
+    footer = {"  weir demo", "  weir demo --ui"})
 final class DemoCommand implements Callable<Integer> {
+  @Option(
+      names = "--ui",
+      description = "Keeps sending events instead, and shows them on the dashboard until Ctrl-C.")
+  private boolean ui;
+
+  @Mixin private ListenOptions listen = new ListenOptions();
+
   @Override
   public Integer call() throws IOException, InterruptedException {
+    Path file = Weir.home().resolve("config/pipelines/plant.yaml");
     Path folder = Files.createTempDirectory("weir-demo-");
     Terminal.beginWork(folder, "demo");
-    boolean right;
-    try {
-      right =
-          Demo.run(
-              Weir.home().resolve("config/pipelines/plant.yaml"),
-              folder,
-              Terminal::say,
-              System.out);
-    } catch (InterruptedException | RuntimeException e) {
-      if (Terminal.isInterrupt(e)) {
-        LocalStack.delete(folder);
+    boolean right = true;
+    try (Dashboard dashboard = listen.open(ui, Optional.empty())) {
+      if (ui) {
+        LiveDemo.run(file, folder, dashboard, Terminal::say);
       } else {
-        Terminal.say("the demo's logs are in " + folder);
+        right = Demo.run(file, folder, Terminal::say, System.out);
       }
-      throw e;
+    } catch (InterruptedException | RuntimeException e) {
+      if (!Terminal.isInterrupt(e) && !(e instanceof ConfigException)) {
+        Terminal.say("the demo's logs are in " + folder);
+        throw e;
+      } else if (!ui || e instanceof ConfigException) {
+        LocalStack.delete(folder);
+        throw e;
+      }
     }
     LocalStack.delete(folder);
     return right ? 0 : Weir.FAILED;

@@ -1,5 +1,10 @@
 package dev.weir.cli;
 
+import dev.weir.dashboard.Dashboard;
+import dev.weir.dashboard.site.RunSite;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
 import dev.weir.pipeline.Pipeline;
 import dev.weir.pipeline.PipelineFile;
 import dev.weir.runner.Run;
@@ -15,7 +20,7 @@ import picocli.CommandLine.Parameters;
 @Command(
     name = "run",
     description = "Runs a whole pipeline in this process.",
-    footer = {"  weir run pipeline.yaml", "  weir run --bounded pipeline.yaml --dir /var/lib/weir"})
+    footer = {"  weir run pipeline.yaml --ui", "  weir run --bounded pipeline.yaml --dir /var/lib/weir"})
 @SuppressWarnings("NullAway.Init") // picocli sets the fields.
 final class RunCommand implements Callable<Integer> {
   @Parameters(paramLabel = "FILE", description = "The pipeline file.")
@@ -40,6 +45,16 @@ final class RunCommand implements Callable<Integer> {
           "With --bounded: leaves the windows that the watermark has not passed for the next run.")
   private boolean keepsOpen;
 
+  @Option(names = "--ui", description = "Serves the dashboard while it runs.")
+  private boolean ui;
+
+  @Option(
+      names = "--metrics-port",
+      paramLabel = "N",
+      description = "Serves the figures for Prometheus on this port, at /metrics.")
+  private @Nullable Integer metricsPort;
+
+  @Mixin private ListenOptions listen = new ListenOptions();
   @Mixin private PluginPathOption pluginPath = new PluginPathOption();
 
   @Override
@@ -51,7 +66,9 @@ final class RunCommand implements Callable<Integer> {
     RunOptions options = new RunOptions(bounded, keepsOpen, folder, pluginPath.value());
     Pipeline pipeline = PipelineFile.read(file, System.getenv(), bounded);
     Terminal.beginWork(folder, "run");
-    try (Run run = new Run(pipeline, options, Terminal::say)) {
+    try (Dashboard dashboard = listen.open(ui, Optional.ofNullable(metricsPort));
+        Run run = new Run(pipeline, options, Terminal::say);
+        Dashboard.Showing unused = dashboard.show(new RunSite(run.controls()), Terminal::say)) {
       run.complete();
     } catch (InterruptedException | RuntimeException e) {
       if (bounded || !Terminal.isInterrupt(e)) {

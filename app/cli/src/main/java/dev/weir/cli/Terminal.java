@@ -19,6 +19,7 @@ import org.slf4j.LoggerFactory;
 /** What a command says to its user, and where the libraries' logs go. */
 final class Terminal {
   private static volatile @Nullable Path log;
+  private static volatile boolean stopsInOrder;
 
   private Terminal() {}
 
@@ -64,10 +65,16 @@ final class Terminal {
     System.setProperty("weir.log", file.toString());
     Configurator.reconfigure(URI.create("classpath:log4j2-file.properties"));
     log = file;
+    stopInOrder();
+  }
+
+  /** From now on, Ctrl-C interrupts the command and waits for its exit code. */
+  static void stopInOrder() {
+    stopsInOrder = true;
   }
 
   static boolean stopsInOrder() {
-    return log != null;
+    return stopsInOrder;
   }
 
   /** Writes a fault's trace to the log, and gives the end of a sentence that says where that is. */

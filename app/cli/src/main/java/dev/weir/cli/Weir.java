@@ -29,6 +29,7 @@ import picocli.CommandLine.Command;
       RunCommand.class,
       ApplyCommand.class,
       StatusCommand.class,
+      UiCommand.class,
       PauseCommand.class,
       ResumeCommand.class,
       DeleteCommand.class,

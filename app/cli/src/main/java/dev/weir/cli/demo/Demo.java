@@ -50,28 +50,21 @@ public final class Demo {
   public static boolean run(Path pipelineFile, Path folder, Consumer<String> say, PrintStream out)
       throws IOException, InterruptedException {
     PlantEvents events = new PlantEvents();
-    say.accept("starting SQS (ElasticMQ), Elasticsearch and S3 (S3Proxy)");
-    try (LocalStack stack =
-        new LocalStack(
-            Set.of(Server.SQS, Server.ELASTICSEARCH, Server.S3), folder, true, folder, say)) {
-      stack.start();
-      Map<String, String> environment = new HashMap<>(stack.endpoints());
-      try (SqsClient sqs = local(SqsClient.builder(), Server.SQS, environment).build()) {
-        environment.put("READINGS_QUEUE", fill(sqs, "readings", events.readingMessages(), say));
-        environment.put("CHECKS_QUEUE", fill(sqs, "checks", events.checkMessages(), say));
-      }
+    try (DemoServers servers = new DemoServers(folder, say)) {
+      servers.start();
+      fill(servers, DemoServers.READINGS, events.readingMessages(), say);
+      fill(servers, DemoServers.CHECKS, events.checkMessages(), say);
       say.accept("weir run --bounded config/pipelines/" + pipelineFile.getFileName());
       try (DemoLake lake =
-              new DemoLake(
-                  local(S3Client.builder(), Server.S3, environment).forcePathStyle(true).build());
+              servers.lake();
           Run run =
               new Run(
-                  PipelineFile.read(pipelineFile, environment, true),
+                  PipelineFile.read(pipelineFile, servers.environment(), true),
                   RunOptions.bounded(folder.resolve("run")),
                   say)) {
         run.complete();
         return show(
-            search(stack.address(Server.ELASTICSEARCH)),
+            search(servers.address(Server.ELASTICSEARCH)),
             lake.markedRows().stream().sorted(ORDER).toList(),
             events.expected().stream().sorted(ORDER).toList(),
             out);
@@ -79,35 +72,10 @@ public final class Demo {
     }
   }
 
-  private static <B extends AwsClientBuilder<B, ?> & AwsSyncClientBuilder<B, ?>> B local(
-      B client, Server server, Map<String, String> environment) {
-    return client
-        .endpointOverride(URI.create(requireNonNull(environment.get(server.variable()))))
-        .region(Region.of(environment.get("AWS_REGION")))
-        .credentialsProvider(
-            () ->
-                AwsBasicCredentials.create(
-                    environment.get("AWS_ACCESS_KEY_ID"), environment.get("AWS_SECRET_ACCESS_KEY")))
-        .httpClientBuilder(AwsCredentials.http(1, Duration.ZERO));
-  }
-
-  private static String fill(
-      SqsClient sqs, String queue, List<String> messages, Consumer<String> say) {
-    String url = sqs.createQueue(request -> request.queueName(queue)).queueUrl();
-    for (int from = 0; from < messages.size(); from += 10) {
-      List<SendMessageBatchRequestEntry> batch =
-          IntStream.range(from, Math.min(from + 10, messages.size()))
-              .mapToObj(
-                  i ->
-                      SendMessageBatchRequestEntry.builder()
-                          .id("m" + i)
-                          .messageBody(messages.get(i))
-                          .build())
-              .toList();
-      sqs.sendMessageBatch(request -> request.queueUrl(url).entries(batch));
-    }
-    say.accept("sent " + messages.size() + " messages to " + url);
-    return url;
+  private static void fill(
+      DemoServers servers, String queue, List<String> messages, Consumer<String> say) {
+    servers.send(queue, messages);
+    say.accept("sent " + messages.size() + " messages to " + servers.environment().get(queue));
   }
 
   private static List<Joined> search(String elasticsearch)

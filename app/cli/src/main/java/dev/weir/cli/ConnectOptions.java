@@ -1,0 +1,57 @@
+package dev.weir.cli;
+
+import dev.weir.cluster.connect.ConnectAccess;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import org.apache.kafka.common.config.ConfigException;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Option;
+
+/** The way to Connect. */
+class ConnectOptions {
+  @Option(
+      names = "--connect",
+      paramLabel = "URL",
+      split = ",",
+      description =
+          "A worker, or several of one cluster. Default: CONNECT_URL. CONNECT_USER and"
+              + " CONNECT_PASSWORD give its basic authentication.")
+  private List<String> workers = new ArrayList<>();
+
+  @Option(
+      names = "--ca-file",
+      paramLabel = "PEM",
+      description = "The certificates that the workers' own must lead to.")
+  private @Nullable Path caFile;
+
+  boolean namesACluster() {
+    return !workers.isEmpty();
+  }
+
+  boolean knowsACluster() {
+    return !urls().isEmpty();
+  }
+
+  /**
+   * With no {@code --connect}, the cluster is that of CONNECT_URL, which {@code weir local} gives.
+   */
+  ConnectAccess access() {
+    if (!knowsACluster()) {
+      throw new ConfigException(
+          "name a Connect worker with --connect, or in the variable CONNECT_URL");
+    }
+    Optional<String> credentials =
+        Optional.ofNullable(System.getenv("CONNECT_USER"))
+            .map(user -> user + ":" + System.getenv().getOrDefault("CONNECT_PASSWORD", ""));
+    return ConnectAccess.of(urls(), credentials, Optional.ofNullable(caFile));
+  }
+
+  private List<String> urls() {
+    String fromEnvironment = System.getenv().getOrDefault("CONNECT_URL", "");
+    return namesACluster() || fromEnvironment.isBlank()
+        ? workers
+        : List.of(fromEnvironment.split(",", -1));
+  }
+}

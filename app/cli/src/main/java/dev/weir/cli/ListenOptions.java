@@ -1,0 +1,68 @@
+package dev.weir.cli;
+
+import dev.weir.dashboard.Dashboard;
+import dev.weir.dashboard.web.Listening;
+import dev.weir.local.Ports;
+import java.net.InetAddress;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import org.apache.kafka.common.config.ConfigException;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Option;
+import static java.util.Objects.requireNonNullElse;
+
+import java.net.UnknownHostException;
+
+/** Where the dashboard and the metrics are served. */
+final class ListenOptions {
+  private static final int DEFAULT_PORT = 8090;
+
+  @Option(
+      names = "--port",
+      paramLabel = "N",
+      description = "The dashboard's port; 0 takes any that is free. Default: " + DEFAULT_PORT)
+  private @Nullable Integer port;
+
+  @Option(
+      names = "--bind",
+      paramLabel = "ADDRESS",
+      description =
+          "The address to listen on. Any but loopback needs a token in "
+              + Listening.TOKEN_VARIABLE
+              + ". Default: 127.0.0.1")
+  private @Nullable String bind;
+
+  @Option(
+      names = "--allow-host",
+      paramLabel = "NAME",
+      split = ",",
+      description = "A name that the server may be called by, besides its address and localhost.")
+  private List<String> hosts = new ArrayList<>();
+
+  /** Takes the ports that are asked for. */
+  Dashboard open(boolean page, Optional<Integer> metricsPort) {
+    if (!page && port != null) {
+      throw new ConfigException("--port is the dashboard's, and needs --ui");
+    } else if (!page && metricsPort.isEmpty() && (bind != null || !hosts.isEmpty())) {
+      throw new ConfigException("--bind and --allow-host need something to serve, as with --ui");
+    }
+    return new Dashboard(
+        page ? Optional.of(on(requireNonNullElse(port, DEFAULT_PORT))) : Optional.empty(),
+        metricsPort.map(this::on));
+  }
+
+  private Listening on(int number) {
+    try {
+      return new Listening(
+          InetAddress.getByName(requireNonNullElse(bind, Ports.LOOPBACK)),
+          number,
+          Set.copyOf(hosts),
+          Optional.ofNullable(System.getenv(Listening.TOKEN_VARIABLE))
+              .filter(token -> !token.isEmpty()));
+    } catch (UnknownHostException e) {
+      throw new ConfigException("--bind takes an address of this machine, such as 127.0.0.1");
+    }
+  }
+}

@@ -1,0 +1,69 @@
+package dev.weir.cli;
+
+import dev.weir.dashboard.Dashboard;
+import dev.weir.dashboard.site.ClusterSite;
+import dev.weir.reports.KafkaAccess;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Optional;
+import org.apache.kafka.common.config.ConfigException;
+import org.apache.kafka.common.utils.Utils;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+
+import java.util.concurrent.CountDownLatch;
+
+@Command(
+    name = "ui",
+    description = "Serves the dashboard of a Connect cluster, and its figures for Prometheus.",
+    footer = {
+      "  weir ui --connect http://localhost:8083",
+      "  weir ui --connect https://a:8083 --kafka-config client.properties --port 9000"
+    })
+final class UiCommand implements Runnable {
+  @Mixin private ConnectOptions cluster = new ConnectOptions();
+  @Mixin private ListenOptions listen = new ListenOptions();
+
+  @Option(
+      names = "--kafka-config",
+      paramLabel = "FILE",
+      description =
+          "Kafka's client properties. Default: the brokers of KAFKA_BOOTSTRAP, or else those that"
+              + " the connectors name.")
+  private @Nullable Path kafkaConfig;
+
+  @Override
+  public void run() {
+    ClusterSite site = new ClusterSite(cluster.access(), kafka());
+    Terminal.stopInOrder();
+    try (Dashboard dashboard = listen.open(true, Optional.empty());
+        Dashboard.Showing unused = dashboard.show(site, Terminal::say)) {
+      new CountDownLatch(1).await();
+    } catch (InterruptedException e) {
+      Terminal.say("the dashboard has stopped");
+    }
+  }
+
+  private Optional<KafkaAccess> kafka() {
+    Map<String, String> properties = new HashMap<>();
+    Optional.ofNullable(System.getenv("KAFKA_BOOTSTRAP"))
+        .filter(servers -> !servers.isBlank())
+        .ifPresent(servers -> properties.put("bootstrap.servers", servers));
+    if (kafkaConfig != null) {
+      try {
+        properties.putAll(Utils.propsToStringMap(Utils.loadProps(kafkaConfig.toString())));
+      } catch (IOException | IllegalArgumentException e) {
+        throw new ConfigException(
+            "--kafka-config: " + kafkaConfig + " cannot be read as a file of properties");
+      }
+      if (!properties.containsKey("bootstrap.servers")) {
+        throw new ConfigException("--kafka-config: " + kafkaConfig + " needs bootstrap.servers");
+      }
+    }
+    return properties.isEmpty() ? Optional.empty() : Optional.of(new KafkaAccess(properties));
+  }
+}
