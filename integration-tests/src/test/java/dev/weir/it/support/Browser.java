@@ -1,0 +1,140 @@
+package dev.weir.it.support;
+
+import java.io.File;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Assumptions;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.util.logging.Level;
+import org.openqa.selenium.By;
+import org.openqa.selenium.Keys;
+import org.openqa.selenium.OutputType;
+import org.openqa.selenium.chrome.ChromeDriver;
+import org.openqa.selenium.chrome.ChromeDriverService;
+import org.openqa.selenium.chrome.ChromeOptions;
+import org.openqa.selenium.interactions.Actions;
+import org.openqa.selenium.logging.LogEntry;
+import org.openqa.selenium.logging.LogType;
+
+/** Headless Chromium, which looks up no name and so can reach only this machine. */
+public final class Browser implements AutoCloseable {
+  private static final String MISSING =
+      "The dashboard's test needs chromium and chromedriver on the PATH. .ci/run installs them, as"
+          + " does: apt-get install chromium chromium-driver";
+  private static final int MOST_TABS = 100;
+
+  private final ChromeDriver driver;
+
+  public Browser() {
+    ChromeOptions options =
+        new ChromeOptions()
+            .setBinary(onPath("chromium").orElseThrow().toFile())
+            .addArguments(
+                "--headless",
+                "--window-size=1440,1000",
+                "--force-prefers-reduced-motion",
+                "--disable-gpu",
+                "--disable-quic",
+                "--disable-dev-shm-usage",
+                "--disable-background-networking",
+                "--disable-component-update",
+                "--disable-sync",
+                "--no-proxy-server",
+                "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1");
+    if (System.getProperty("user.name").equals("root")) {
+      options.addArguments("--no-sandbox");
+    }
+    driver =
+        new ChromeDriver(
+            new ChromeDriverService.Builder()
+                .usingDriverExecutable(onPath("chromedriver").orElseThrow().toFile())
+                .build(),
+            options);
+  }
+
+  /** Leaves the calling tests out where there is no browser, except in CI. */
+  public static void assumeAvailable() {
+    if (onPath("chromium").isEmpty() || onPath("chromedriver").isEmpty()) {
+      assertThat(System.getenv("CI")).as(MISSING).isNotEqualTo("true");
+      System.err.println("Left out: " + MISSING);
+      Assumptions.abort(MISSING);
+    }
+  }
+
+  public void open(String url) {
+    driver.get(url);
+  }
+
+  /** The text of each element, read in one go, since the page keeps changing. */
+  public List<String> texts(String selector) {
+    return ((List<?>)
+            driver.executeScript(
+                "return [...document.querySelectorAll(arguments[0])].map(each => each.innerText)",
+                selector))
+        .stream().map(text -> text.toString().replaceAll("\\s+", " ").strip()).toList();
+  }
+
+  /** Waits until such elements have all these texts between them. */
+  public void shows(String selector, String... texts) {
+    Eventually.holds(
+        () ->
+            assertThat(String.join("\n", texts(selector)))
+                .as(() -> selector + " of: " + texts("body"))
+                .contains(texts));
+  }
+
+  /** Goes to an element with the Tab key, once it is there and of use. */
+  public void tabTo(String selector) {
+    String usable = selector + ":not([aria-disabled=true])";
+    Eventually.holds(() -> assertThat(texts(usable)).as(() -> usable + texts("body")).isNotEmpty());
+    for (int i = 0; i < MOST_TABS && texts(usable + ":focus").isEmpty(); i++) {
+      type(Keys.TAB);
+    }
+    assertThat(texts(usable + ":focus")).as("the Tab key reaches " + selector).isNotEmpty();
+  }
+
+  /** Uses a link or a button by keyboard. */
+  public void press(String selector) {
+    tabTo(selector);
+    type(Keys.ENTER);
+  }
+
+  public void type(CharSequence... keys) {
+    new Actions(driver).sendKeys(keys).perform();
+  }
+
+  public void upload(Path file) {
+    driver.findElement(By.cssSelector("input[type=file]")).sendKeys(file.toString());
+  }
+
+  /** What scripts have thrown and what the content policy has blocked. */
+  public List<String> errors() {
+    return driver.manage().logs().get(LogType.BROWSER).getAll().stream()
+        .filter(entry -> entry.getLevel().equals(Level.SEVERE))
+        .map(LogEntry::getMessage)
+        .filter(message -> !message.contains("the server responded with a status"))
+        .toList();
+  }
+
+  /** Leaves a picture of the page among the logs. */
+  public void photograph(String name) throws IOException {
+    Files.write(Built.WORK.resolve(name + ".png"), driver.getScreenshotAs(OutputType.BYTES));
+  }
+
+  @Override
+  public void close() {
+    driver.quit();
+  }
+
+  private static Optional<Path> onPath(String program) {
+    return Stream.of(System.getenv("PATH").split(File.pathSeparator))
+        .map(folder -> Path.of(folder, program))
+        .filter(Files::isExecutable)
+        .findFirst();
+  }
+}
