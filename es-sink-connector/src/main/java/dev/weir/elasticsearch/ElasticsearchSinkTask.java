@@ -9,6 +9,7 @@ import dev.weir.elasticsearch.document.Operations;
 import dev.weir.options.WeirVersion;
 import dev.weir.reports.Gauges;
 import dev.weir.reports.TaskId;
+import dev.weir.reports.audit.SinkAudit;
 import dev.weir.reports.sink.SinkLetters;
 import java.util.Map;
 
@@ -20,14 +21,14 @@ public final class ElasticsearchSinkTask extends PendingWritesTask {
   }
 
   @Override
-  protected PendingWrites connect(Map<String, String> options) {
+  protected PendingWrites connect(Map<String, String> options, SinkAudit audit) {
     ElasticsearchSinkConfig config = new ElasticsearchSinkConfig(options);
     return new BulkWriter(
         new Operations(config.documents(), config.keepsRefusals())::of,
         new BulkSender(config.connection(), config.limits().requests(), config.pipeline()),
         config.limits(),
         new Refusals(
-            new SinkLetters(config.letters(), context::errantRecordReporter),
+            new SinkLetters(config.letters(), context::errantRecordReporter).telling(audit),
             config.keepsRefusals()),
         figures -> new Gauges(context, "elasticsearch-sink", TaskId.in(options), figures)::close);
   }

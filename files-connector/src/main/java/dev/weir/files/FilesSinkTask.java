@@ -7,6 +7,7 @@ import dev.weir.files.write.WriterOptions;
 import dev.weir.options.WeirVersion;
 import dev.weir.reports.Gauges;
 import dev.weir.reports.TaskId;
+import dev.weir.reports.audit.SinkAudit;
 import dev.weir.reports.sink.SinkLetters;
 import java.util.Map;
 
@@ -18,13 +19,13 @@ public final class FilesSinkTask extends PendingWritesTask {
   }
 
   @Override
-  protected PendingWrites connect(Map<String, String> options) {
+  protected PendingWrites connect(Map<String, String> options, SinkAudit audit) {
     FilesSinkConfig config = new FilesSinkConfig(options);
     WriterOptions writer = config.writer();
     return new FilesWriter(
         writer,
         config.openStore(),
-        new SinkLetters(writer.letters(), context::errantRecordReporter),
+        new SinkLetters(writer.letters(), context::errantRecordReporter).telling(audit),
         context,
         figures -> new Gauges(context, "files-sink", TaskId.in(options), figures)::close);
   }

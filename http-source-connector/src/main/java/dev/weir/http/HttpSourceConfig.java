@@ -12,6 +12,8 @@ import dev.weir.options.Settings;
 import dev.weir.options.Validators;
 import dev.weir.reports.KafkaAccess;
 import dev.weir.reports.TaskId;
+import dev.weir.reports.audit.AuditReport;
+import dev.weir.reports.audit.AuditTopic;
 import dev.weir.reports.source.SourceOptions;
 import dev.weir.reshape.RowTransforms;
 import dev.weir.reshape.StepKind;
@@ -90,6 +92,7 @@ public final class HttpSourceConfig extends Settings {
                 "What senders must give as `Authorization: Bearer`. It must be set unless `bind` is"
                     + " loopback.")
             .define(SourceOptions.define(new ConfigDef()).configKeys().get(SourceOptions.TOPIC))
+            .define(AuditReport.define(new ConfigDef()).configKeys().get(AuditReport.TOPIC))
             .define(
                 KEYSTORE_FILE,
                 Type.STRING,
@@ -198,7 +201,8 @@ public final class HttpSourceConfig extends Settings {
         given(SourceOptions.READ_ID, ""),
         /* ignoreParseErrors= */ false,
         /* discard= */ false,
-        KafkaAccess.of(this));
+        KafkaAccess.of(this),
+        AuditTopic.in(originalsStrings()));
   }
 
   Terms terms() {

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.weir.iceberg.options.IcebergOptions;
 import dev.weir.options.WeirVersion;
 import dev.weir.reports.Topics;
+import dev.weir.reports.audit.SinkAudit;
 import java.util.ArrayDeque;
 import java.util.Collection;
 import java.util.Deque;
@@ -28,7 +29,7 @@ public final class IcebergSinkTask extends SinkTask {
   private String tableName = "";
   private @Nullable Parts parts;
 
-  private record Parts(Destination table, TableRows rows, StockTask stock) {}
+  private record Parts(Destination table, TableRows rows, StockTask stock, SinkAudit audit) {}
 
   @Override
   public String version() {
@@ -46,7 +47,8 @@ public final class IcebergSinkTask extends SinkTask {
           new Parts(
               table,
               new TableRows(options, table, topics::id),
-              opened(new StockTask(options, topics, context)));
+              opened(new StockTask(options, topics, context)),
+              opened(new SinkAudit(given)));
     } catch (RuntimeException e) {
       throw Faults.of(tableName, e);
     }
@@ -65,6 +67,7 @@ public final class IcebergSinkTask extends SinkTask {
     Parts own = requireNonNull(parts);
     try {
       List<SinkRecord> rows = records.stream().map(own.rows()::of).toList();
+      own.audit().vouchFor(records);
       own.stock().write(rows, own.table().schemaId());
     } catch (RuntimeException e) {
       throw Faults.of(tableName, e);

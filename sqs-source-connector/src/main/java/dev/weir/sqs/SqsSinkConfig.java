@@ -6,6 +6,8 @@ import dev.weir.aws.AwsOptions;
 import dev.weir.converters.RowEncoder;
 import dev.weir.options.Settings;
 import dev.weir.options.Validators;
+import dev.weir.reports.KafkaAccess;
+import dev.weir.reports.audit.AuditReport;
 import dev.weir.sqs.queue.QueueUrl;
 import dev.weir.sqs.send.OutgoingMessages;
 import dev.weir.sqs.send.SendLimits;
@@ -40,7 +42,7 @@ public final class SqsSinkConfig extends Settings {
                 Validators.parsedBy(QueueUrl::parse),
                 Importance.HIGH,
                 "The queue's URL. The endpoint is taken from it.");
-    return AwsOptions.define(RowEncoder.define(definition))
+    AwsOptions.define(RowEncoder.define(definition))
         .define(
             MESSAGE_GROUP_ID,
             Type.STRING,
@@ -68,7 +70,16 @@ public final class SqsSinkConfig extends Settings {
             8,
             ConfigDef.Range.between(1, 64),
             Importance.LOW,
-            "Requests under way at once, for each task.");
+            "Requests under way at once, for each task.")
+        .define(
+            KafkaAccess.BOOTSTRAP_SERVERS,
+            Type.STRING,
+            null,
+            Validators.notBlank(),
+            Importance.LOW,
+            "The brokers, for audit reports. Any other `kafka.*` option is passed to that client"
+                + " too.");
+    return AuditReport.define(definition);
   }
 
   QueueUrl queue() {

@@ -5,6 +5,7 @@ import dev.weir.backpressure.PendingWritesTask;
 import dev.weir.options.WeirVersion;
 import dev.weir.reports.Gauges;
 import dev.weir.reports.TaskId;
+import dev.weir.reports.audit.SinkAudit;
 import dev.weir.sqs.queue.QueueClient;
 import dev.weir.sqs.send.Sender;
 import java.time.Duration;
@@ -18,7 +19,7 @@ public final class SqsSinkTask extends PendingWritesTask {
   }
 
   @Override
-  protected PendingWrites connect(Map<String, String> options) {
+  protected PendingWrites connect(Map<String, String> options, SinkAudit audit) {
     SqsSinkConfig config = new SqsSinkConfig(options);
     QueueClient client =
         new QueueClient(config.queue(), config.aws(), config.limits().requests(), Duration.ZERO);

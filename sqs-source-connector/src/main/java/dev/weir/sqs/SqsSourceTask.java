@@ -2,6 +2,7 @@ package dev.weir.sqs;
 
 import dev.weir.options.WeirVersion;
 import dev.weir.reports.Gauges;
+import dev.weir.reports.audit.SourceAudit;
 import dev.weir.reports.source.SourceReports;
 import dev.weir.reports.source.SourceStatus;
 import dev.weir.sqs.acknowledge.Custody;
@@ -19,6 +20,7 @@ import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.concurrent.CopyOnWriteArrayList;
 import org.apache.kafka.clients.producer.RecordMetadata;
@@ -36,6 +38,7 @@ public final class SqsSourceTask extends SourceTask {
   private final List<QueueReader> readers = new CopyOnWriteArrayList<>();
   private final Deque<AutoCloseable> resources = new ArrayDeque<>();
   private @Nullable SourceRecord finishMark;
+  private SourceAudit audit = new SourceAudit(Optional.empty());
   private boolean toleratesErrors;
   private volatile boolean finished;
 
@@ -53,6 +56,7 @@ public final class SqsSourceTask extends SourceTask {
     finishMark = config.mode() == Mode.STREAM || finished ? null : offsets.finishMark();
     List<QueueUrl> queues = finished ? List.of() : config.queues();
     SourceReports reports = opened(new SourceReports(config.source(), () -> status(queues.size())));
+    audit = reports.audit();
     for (QueueUrl queue : queues) {
       QueueClient client =
           opened(
@@ -84,6 +88,10 @@ public final class SqsSourceTask extends SourceTask {
 
   @Override
   public void commitRecord(SourceRecord record, @Nullable RecordMetadata metadata) {
+    // What a worker that tolerates errors has dropped comes again.
+    if (metadata != null || !toleratesErrors) {
+      audit.acknowledged(record, metadata);
+    }
     if (!(record instanceof RowRecord row)) {
       finished = true;
     } else if (metadata == null) {

@@ -8,10 +8,12 @@ import dev.weir.http.relay.Counts;
 import dev.weir.http.relay.Outcome;
 import dev.weir.http.relay.Relay;
 import java.io.IOException;
+import java.util.List;
 import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
+import java.util.function.Consumer;
 import java.util.function.LongSupplier;
 import org.eclipse.jetty.http.HttpStatus;
 import org.eclipse.jetty.io.Connection;
@@ -32,6 +34,7 @@ public final class Intake {
   private final BodyReader reader;
   private final Relay relay;
   private final Counts counts;
+  private final Consumer<List<String>> onFiltered;
   private final LongSupplier clock;
   private final RequestIds ids = new RequestIds();
 
@@ -44,7 +47,9 @@ public final class Intake {
       BodyReader reader,
       Relay relay,
       Counts counts,
+      Consumer<List<String>> onFiltered,
       LongSupplier clock) {
+    this.onFiltered = onFiltered;
     this.terms = terms;
     this.memory = memory;
     this.reader = reader;
@@ -106,15 +111,16 @@ public final class Intake {
             content,
             share::takeIfPlenty);
     int rows = batch.rows();
-    int filtered = batch.filtered();
+    List<List<String>> filtered = batch.filtered();
     return relay.submit(batch).thenApply(outcome -> replyTo(outcome, rows, filtered));
   }
 
-  private Reply replyTo(Outcome outcome, int rows, int filtered) {
+  private Reply replyTo(Outcome outcome, int rows, List<List<String>> filtered) {
     if (!outcome.isDurable()) {
       return Reply.unavailable(outcome.reason());
     }
-    counts.add(Counts.Count.FILTERED, filtered);
+    counts.add(Counts.Count.FILTERED, filtered.stream().mapToInt(List::size).sum());
+    filtered.forEach(onFiltered);
     counts.add(Counts.Count.SPOOLED, outcome == Outcome.SPOOLED ? 1 : 0);
     return Reply.ok("rows", rows).with("spooled", outcome == Outcome.SPOOLED);
   }

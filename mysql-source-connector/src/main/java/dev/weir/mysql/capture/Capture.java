@@ -22,6 +22,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import org.apache.kafka.clients.producer.RecordMetadata;
 import org.apache.kafka.connect.errors.ConnectException;
 import org.apache.kafka.connect.source.SourceRecord;
 import org.apache.kafka.connect.storage.OffsetStorageReader;
@@ -94,7 +95,8 @@ public final class Capture implements AutoCloseable {
   }
 
   /** May be called on any thread. */
-  public void acknowledge(SourceRecord record) {
+  public void acknowledge(SourceRecord record, @Nullable RecordMetadata metadata) {
+    standing.acknowledged(record, metadata);
     Outbox.acknowledge(record);
   }
 

@@ -6,6 +6,7 @@ import dev.weir.options.OptionException;
 import dev.weir.options.Settings;
 import dev.weir.options.Validators;
 import dev.weir.reports.KafkaAccess;
+import dev.weir.reports.audit.AuditReport;
 import dev.weir.rows.RowType;
 import dev.weir.rows.UnreadableException;
 import java.time.Duration;
@@ -73,6 +74,10 @@ public final class IcebergOptions extends Settings {
   }
 
   public static ConfigDef definition() {
+    return AuditReport.define(defineOwn());
+  }
+
+  private static ConfigDef defineOwn() {
     return new ConfigDef()
         .define(
             TABLE,

@@ -7,6 +7,7 @@ import dev.weir.reports.DeadLetter;
 import dev.weir.reports.DeadLetterWriter;
 import dev.weir.reports.SideTopics;
 import dev.weir.reports.Warnings;
+import dev.weir.reports.audit.SinkAudit;
 import dev.weir.rows.RowHeaders;
 import dev.weir.rows.connect.ConnectJson;
 import java.util.ArrayDeque;
@@ -19,6 +20,7 @@ import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
 import java.util.function.BiConsumer;
+import java.util.function.Consumer;
 import java.util.function.Supplier;
 import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.common.KafkaException;
@@ -43,12 +45,20 @@ public final class SinkLetters implements AutoCloseable {
   private final Deque<Pending> pending = new ArrayDeque<>();
   private final Warnings warnings = new Warnings(LOG);
 
+  private Consumer<SinkRecord> witness = record -> {};
+
   private record Pending(TopicPartition partition, long offset, Future<?> written) {}
 
   public SinkLetters(LetterOptions options, Supplier<ErrantRecordReporter> connects) {
     this.options = options;
     this.connects = connects;
     own = options.kafka().map(DeadLetterWriter::new);
+  }
+
+  /** Has each record that is set aside told to the task's audit. */
+  public SinkLetters telling(SinkAudit audit) {
+    witness = audit::setAside;
+    return this;
   }
 
   public boolean hasAPlace() {
@@ -63,6 +73,7 @@ public final class SinkLetters implements AutoCloseable {
         "the record at offset " + record.originalKafkaOffset() + " of " + partition;
     // The reason may quote the record, so it goes to the dead letter and not to the log.
     warnings.warn(options.connector() + ": " + description + " is set aside as a dead letter");
+    witness.accept(record);
     pending.add(
         new Pending(
             partition, record.originalKafkaOffset(), write(record, kind, reason, description)));

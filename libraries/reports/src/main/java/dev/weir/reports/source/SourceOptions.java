@@ -8,6 +8,8 @@ import dev.weir.options.Validators;
 import dev.weir.reports.KafkaAccess;
 import dev.weir.reports.SideTopics;
 import dev.weir.reports.TaskId;
+import dev.weir.reports.audit.AuditReport;
+import dev.weir.reports.audit.AuditTopic;
 import dev.weir.rows.RowHeaders;
 import java.util.Optional;
 import org.apache.kafka.common.config.ConfigDef;
@@ -22,7 +24,8 @@ public record SourceOptions(
     String read,
     boolean ignoreParseErrors,
     boolean discard,
-    Optional<KafkaAccess> kafka) {
+    Optional<KafkaAccess> kafka,
+    Optional<AuditTopic> audit) {
   public static final String TOPIC = "topic";
   public static final String READ_ID = "read.id";
   public static final String IGNORE_PARSE_ERRORS = "ignore.parse.errors";
@@ -34,6 +37,10 @@ public record SourceOptions(
   }
 
   public static ConfigDef define(ConfigDef definition) {
+    return AuditReport.define(defineOwn(definition));
+  }
+
+  private static ConfigDef defineOwn(ConfigDef definition) {
     return definition
         .define(
             TOPIC,
@@ -69,7 +76,7 @@ public record SourceOptions(
             null,
             Validators.notBlank(),
             Importance.MEDIUM,
-            "The brokers, for dead letters and progress reports. Any other `kafka.*` option is"
+            "The brokers, for dead letters and reports. Any other `kafka.*` option is"
                 + " passed to that client too.");
   }
 
@@ -80,7 +87,8 @@ public record SourceOptions(
         settings.getString(READ_ID),
         settings.getBoolean(IGNORE_PARSE_ERRORS),
         settings.choice(DEAD_LETTERS, DeadLetters.class) == DeadLetters.DISCARD,
-        KafkaAccess.of(settings));
+        KafkaAccess.of(settings),
+        AuditTopic.in(settings.originalsStrings()));
   }
 
   /** For a source that never returns to a message: refuses to skip one that nothing would keep. */
