@@ -1,6 +1,5 @@
 package dev.weir.dashboard.view;
 
-import org.openjdk.jmh.annotations.State;
 
 
 import dev.weir.audit.Hop;
