@@ -58,8 +58,7 @@ public record AuditView(
                         hop.counts(),
                         hop.findings().stream()
                             .sorted(Comparator.comparing(Finding::verdict).reversed())
-                            .limit(MOST_FINDINGS)
-                            .map(finding -> noteOf(finding, redactor))
+                            .map(finding -> noteOf(finding, redactor)).distinct().limit(MOST_FINDINGS)
                             .toList()))
             .toList());
   }

@@ -47,7 +47,7 @@ function options() {
     width: 600,
     height: HEIGHT,
     cursor: { y: false, drag: { x: false } },
-    scales: { x: { time: false }, y: { range: (_, least, most) => [0, most * 1.1 || 1] } },
+    scales: { x: { time: false, range: (plot, first, last) => [first, last + (plot.data[0][1] - first)] }, y: { range: (_, least, most) => [0, most * 1.1 || 1] } },
     axes: [
       {
         ...axis,
@@ -66,7 +66,8 @@ function options() {
         value: (_, rate) => short(rate),
         stroke: style("--accent"),
         fill: style("--accent-wash"),
-        width: 2,
+        width: 1,
+        paths: uPlot.paths.bars({ size: [0.75], align: 1 }),
         points: { show: false },
       },
     ],

@@ -50,12 +50,15 @@ export function groupView(summary) {
     card(
       "Lineage",
       summary.streams >= FILTERED_FROM && filter(streams.length, summary.streams),
+      summary.streams >= FILTERED_FROM && h("button.skip", { onclick: skipGraph }, "Skip the graph"),
       none || lineage((step) => shown.has(step.stream)),
     ),
     auditCard(audit, (hop) => shown.has(hop.stream)),
     card("Streams", null, none || streamTable(streams)),
   );
 }
+
+const skipGraph = () => document.querySelector(".scroll")?.focus();
 
 /** A stream matches by its name, or by the name, type, target or state of a step. */
 function matches(stream) {
@@ -84,18 +87,20 @@ function filter(shown, all) {
 }
 
 function streamTable(streams) {
-  const row = ({ name, steps, steps: [writer, ...sinks] }) =>
+  const edges = store.group.lineage.flatMap((part) => part.edges);
+  const readers = Map.groupBy(edges, (edge) => edge.from);
+  const row = ({ name, steps, steps: [writer] }) =>
     h(
       "tr",
       { key: name },
       cell(h("a.name", { href: linkTo(store.group.name, name) }, name)),
       cell(statePill(stateOf(steps))),
       cell(writer.type),
-      cell(sinks.map((sink) => sink.type).join(", ") || "–"),
+      cell(readers.get(writer.name)?.map((edge) => edge.to.split(".").at(-1)).join(", ") ?? "–"),
       number(short(writer.rate)),
       number(whole(lagOf(steps))),
       number(whole(writer.letters), writer.letters ? "warn" : null),
     );
-  const columns = ["Stream", "State", "From", "To", ...["Rows/s", "Lag", "Dead letters"].map(numeric)];
+  const columns = ["Stream", "State", "Written by", "Read by", ...["Rows/s", "Lag", "Dead letters"].map(numeric)];
   return table("Streams", columns, streams.map(row));
 }
