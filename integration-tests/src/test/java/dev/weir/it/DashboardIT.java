@@ -45,6 +45,7 @@ class DashboardIT {
             schema: id int, item string, t timestamp
         pairs:
           join:
+            type: inner
             left: {stream: orders, key: [id], time: t}
             right: {stream: orders, key: [id], time: t}
             window: 1m

@@ -1,7 +1,6 @@
 package dev.weir.cluster;
 
-import dev.weir.reports.Start;
-import java.util.Locale;
+import static java.util.Objects.requireNonNull;
 
 import dev.weir.cluster.connect.Deployed;
 import dev.weir.iceberg.options.IcebergOptions;
@@ -11,19 +10,20 @@ import dev.weir.pipeline.ConnectConfig;
 import dev.weir.pipeline.Pipeline;
 import dev.weir.pipeline.StepType;
 import dev.weir.reports.KafkaAccess;
+import dev.weir.reports.Start;
 import dev.weir.reports.source.SourceOptions;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.stream.Stream;
 import org.apache.kafka.connect.sink.SinkTask;
-import static java.util.Objects.requireNonNull;
 
 /**
  * The pipelines that a cluster's connectors stand for, with no file at hand: {@link Wanted} the
@@ -155,7 +155,11 @@ public final class Recovery {
   }
 
   private String nameFor(String topic) {
-    String stream = topic.toLowerCase(Locale.ROOT).replaceFirst("^" + name + "\\.", "").replaceAll("[^a-z0-9-]", "-");
+    String stream =
+        topic
+            .toLowerCase(Locale.ROOT)
+            .replaceFirst("^" + name + "\\.", "")
+            .replaceAll("[^a-z0-9-]", "-");
     while (writers.containsKey(stream)) {
       stream += "-";
     }

@@ -1,17 +1,17 @@
 package dev.weir.cluster;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import dev.weir.cluster.connect.Deployed;
 import dev.weir.pipeline.ConnectConfig;
 import dev.weir.pipeline.Pipeline;
 import dev.weir.pipeline.PipelineFile;
-import dev.weir.reports.Start;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import org.junit.jupiter.api.Test;
-import static org.assertj.core.api.Assertions.assertThat;
 
 class RecoveryTest {
   private static final String JOINS =
@@ -33,6 +33,7 @@ class RecoveryTest {
         paid:
           partitions: 3
           join:
+            type: inner
             left: {stream: z-orders, key: [id], time: t}
             right: {stream: payments, key: [id], time: t}
             window: 1m
@@ -75,7 +76,8 @@ class RecoveryTest {
 
   @Test
   void takesTheStartOfATopicFromTheJoinThatReadsIt() {
-    assertThat(recovered(JOINS).streams().get(0).writer().options()).containsEntry("start", "latest");
+    assertThat(recovered(JOINS).streams().get(0).writer().options())
+        .containsEntry("start", "latest");
   }
 
   @Test

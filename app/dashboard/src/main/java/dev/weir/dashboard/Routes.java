@@ -2,20 +2,21 @@ package dev.weir.dashboard;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.weir.cluster.connect.ClusterException;
+import dev.weir.dashboard.metrics.Metrics;
 import dev.weir.dashboard.site.Redactor;
 import dev.weir.dashboard.site.Site;
 import dev.weir.dashboard.site.Submissions;
 import dev.weir.dashboard.stream.StreamView;
 import dev.weir.dashboard.view.GroupView;
+import dev.weir.dashboard.view.Lineage;
 import dev.weir.dashboard.view.Overview;
 import dev.weir.dashboard.watch.Link;
 import dev.weir.dashboard.watch.Monitor;
 import dev.weir.dashboard.watch.Snapshot;
 import dev.weir.dashboard.web.Call;
-import dev.weir.dashboard.web.Reply;
 import dev.weir.dashboard.web.Refusal;
+import dev.weir.dashboard.web.Reply;
 import dev.weir.pipeline.Pipeline;
-import dev.weir.dashboard.view.Lineage;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
@@ -23,7 +24,6 @@ import java.util.function.Supplier;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.apache.kafka.common.KafkaException;
-import dev.weir.dashboard.metrics.Metrics;
 import org.jspecify.annotations.Nullable;
 
 /** What each path answers. Those under {@code /api} are the page's own, and change with it. */

@@ -28,6 +28,7 @@ public final class Pipelines {
           source: {type: kafka, topic: payments, schema: "id int, sum double, t timestamp"}
         paid:
           join:
+            type: inner
             left: {stream: orders, key: [id], time: t}
             right: {stream: payments, key: [id], time: t}
             window: 1m

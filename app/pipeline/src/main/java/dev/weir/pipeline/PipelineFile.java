@@ -1,8 +1,6 @@
 package dev.weir.pipeline;
 
-import java.io.ByteArrayInputStream;
 import static java.nio.charset.StandardCharsets.UTF_8;
-
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
@@ -10,6 +8,7 @@ import dev.weir.reports.KafkaAccess;
 import dev.weir.reports.SideTopics;
 import dev.weir.reports.audit.AuditReport;
 import dev.weir.rows.UnreadableException;
+import java.io.ByteArrayInputStream;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.HashMap;

@@ -9,8 +9,6 @@ import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 
-import org.apache.kafka.connect.runtime.rest.entities.ConnectorStateInfo;
-
 /** A run's steps, for threads other than the run's own. */
 public final class Controls {
   private final Pipeline pipeline;

@@ -1,5 +1,7 @@
 package dev.weir.cluster.status;
 
+import static java.util.stream.Collectors.toSet;
+
 import dev.weir.pipeline.Pipeline;
 import dev.weir.reports.TopicReader;
 import dev.weir.reports.Topics;
@@ -7,7 +9,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import static java.util.stream.Collectors.toSet;
 
 /** What Kafka has shown of many pipelines at one time. */
 public final class KafkaFigures {

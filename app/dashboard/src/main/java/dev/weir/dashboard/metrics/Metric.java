@@ -8,7 +8,8 @@ enum Metric {
   REACHABLE("service", "1 while the service answers, and else 0."),
   STEP_STATE("pipeline stream step state", "1 for the state that the step is in, and else 0."),
   STEP_LAG_RECORDS("pipeline stream step", "The records that a join or a sink has not committed."),
-  STREAM_ROWS_PER_SECOND("pipeline stream", "The rows written to the stream, over the last minute."),
+  STREAM_ROWS_PER_SECOND(
+      "pipeline stream", "The rows written to the stream, over the last minute."),
   STREAM_DEAD_LETTERS("pipeline stream", "The dead letters that wait."),
   JOIN_WATERMARK_TIMESTAMP_SECONDS(
       "pipeline stream", "The watermark of the task that is furthest behind."),

@@ -1,5 +1,4 @@
 package dev.weir.dashboard.site;
-import org.apache.kafka.clients.CommonClientConfigs;
 
 import dev.weir.cluster.connect.ClusterException;
 import dev.weir.pipeline.Pipeline;
@@ -9,6 +8,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Consumer;
+import org.apache.kafka.clients.CommonClientConfigs;
 import org.apache.kafka.common.KafkaException;
 
 /**

@@ -1,5 +1,7 @@
 package dev.weir.dashboard.site;
 
+import static java.util.stream.Collectors.toMap;
+
 import dev.weir.cluster.Recovery;
 import dev.weir.cluster.Selection;
 import dev.weir.cluster.connect.Connect;
@@ -11,7 +13,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import org.apache.kafka.common.config.AbstractConfig;
-import static java.util.stream.Collectors.toMap;
 
 /** A Connect cluster, whose groups are told from its connectors' configs. */
 public final class ClusterSite implements Site {

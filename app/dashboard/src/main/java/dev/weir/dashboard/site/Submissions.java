@@ -1,5 +1,8 @@
 package dev.weir.dashboard.site;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNullElse;
+
 import dev.weir.cluster.Apply;
 import dev.weir.cluster.Plan;
 import dev.weir.cluster.Wanted;
@@ -13,6 +16,9 @@ import dev.weir.reports.KafkaAccess;
 import dev.weir.reports.Topics;
 import dev.weir.rows.Json;
 import java.nio.file.Path;
+import java.security.MessageDigest;
+import java.security.NoSuchAlgorithmException;
+import java.util.HexFormat;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
@@ -22,12 +28,6 @@ import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.apache.kafka.common.KafkaException;
 import org.jspecify.annotations.Nullable;
-import static java.nio.charset.StandardCharsets.UTF_8;
-import static java.util.Objects.requireNonNullElse;
-
-import java.security.MessageDigest;
-import java.security.NoSuchAlgorithmException;
-import java.util.HexFormat;
 
 /** Checks, plans and applies pipeline files that users of the page send. */
 public final class Submissions {

@@ -1,5 +1,7 @@
 package dev.weir.dashboard.stream;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonToken;
 import dev.weir.rows.Json;
@@ -11,7 +13,6 @@ import java.util.Map;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.common.header.Header;
 import org.jspecify.annotations.Nullable;
-import static java.nio.charset.StandardCharsets.UTF_8;
 
 /**
  * A record of the topic. Every value is text, so that no browser rounds a number.
@@ -20,7 +21,11 @@ import static java.nio.charset.StandardCharsets.UTF_8;
  * @param cells by column. What is no JSON object is one cell, {@code value}
  */
 public record RecentRow(
-    long time, int partition, long offset, @Nullable String op, Map<String, @Nullable String> cells) {
+    long time,
+    int partition,
+    long offset,
+    @Nullable String op,
+    Map<String, @Nullable String> cells) {
   static final int MOST = 15;
   private static final int MOST_CELLS = 50;
   private static final int LONGEST = 300;

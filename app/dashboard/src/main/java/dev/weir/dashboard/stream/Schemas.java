@@ -1,5 +1,7 @@
 package dev.weir.dashboard.stream;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import dev.weir.converters.FormatConfig;
 import dev.weir.join.JoinConfig;
 import dev.weir.options.Settings;
@@ -15,7 +17,6 @@ import java.util.stream.Stream;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.common.config.ConfigDef;
 import org.apache.kafka.common.config.ConfigException;
-import static java.nio.charset.StandardCharsets.UTF_8;
 
 /** Tells the columns of a stream's topic from the options of the steps about it. */
 public final class Schemas {

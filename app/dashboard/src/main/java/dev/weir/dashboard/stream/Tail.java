@@ -1,11 +1,11 @@
 package dev.weir.dashboard.stream;
-import java.util.PriorityQueue;
 
 import dev.weir.reports.TopicReader;
 import dev.weir.reports.Topics;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
+import java.util.PriorityQueue;
 import java.util.Set;
 import java.util.function.Consumer;
 import org.apache.kafka.clients.admin.OffsetSpec;
@@ -51,7 +51,9 @@ record Tail(Set<String> existing, Topics topics, TopicReader reader) {
 
   /** The records among the last {@code offsets} of each partition. */
   void last(
-      Map<TopicPartition, Long> ends, int offsets, Consumer<ConsumerRecord<byte[], byte[]>> action) {
+      Map<TopicPartition, Long> ends,
+      int offsets,
+      Consumer<ConsumerRecord<byte[], byte[]>> action) {
     reader.forEach(ends, each -> Math.max(0, ends.getOrDefault(each, 0L) - offsets), action);
   }
 

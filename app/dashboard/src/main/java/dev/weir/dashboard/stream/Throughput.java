@@ -1,5 +1,6 @@
 package dev.weir.dashboard.stream;
-import java.util.function.IntToLongFunction;
+
+import static java.util.stream.Collectors.toMap;
 
 import dev.weir.reports.ProgressReport;
 import dev.weir.reports.Topics;
@@ -7,13 +8,11 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.function.IntToLongFunction;
+import org.apache.kafka.clients.admin.ListOffsetsOptions;
+import org.apache.kafka.clients.admin.ListOffsetsResult;
 import org.apache.kafka.clients.admin.OffsetSpec;
 import org.apache.kafka.common.IsolationLevel;
 import org.apache.kafka.common.TopicPartition;
-import static java.util.stream.Collectors.toMap;
-
-import org.apache.kafka.clients.admin.ListOffsetsOptions;
-import org.apache.kafka.clients.admin.ListOffsetsResult;
 
 /**
  * The rows of the last quarter of an hour. Kafka is asked for all of it, so that the chart is whole

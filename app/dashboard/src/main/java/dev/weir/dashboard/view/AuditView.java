@@ -1,5 +1,7 @@
 package dev.weir.dashboard.view;
 
+import static java.util.stream.Collectors.joining;
+
 import dev.weir.audit.Audit;
 import dev.weir.audit.Finding;
 import dev.weir.audit.Hop;
@@ -11,7 +13,6 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
-import static java.util.stream.Collectors.joining;
 
 /**
  * A group's latest audit. Times are epoch milliseconds.
@@ -58,7 +59,9 @@ public record AuditView(
                         hop.counts(),
                         hop.findings().stream()
                             .sorted(Comparator.comparing(Finding::verdict).reversed())
-                            .map(finding -> noteOf(finding, redactor)).distinct().limit(MOST_FINDINGS)
+                            .map(finding -> noteOf(finding, redactor))
+                            .distinct()
+                            .limit(MOST_FINDINGS)
                             .toList()))
             .toList());
   }

@@ -6,24 +6,23 @@ import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-
 import org.eclipse.elk.alg.layered.options.FixedAlignment;
 import org.eclipse.elk.alg.layered.options.LayeredOptions;
 import org.eclipse.elk.alg.layered.options.OrderingStrategy;
 import org.eclipse.elk.core.RecursiveGraphLayoutEngine;
+import org.eclipse.elk.core.data.LayoutMetaDataService;
 import org.eclipse.elk.core.math.ElkPadding;
 import org.eclipse.elk.core.options.CoreOptions;
 import org.eclipse.elk.core.options.Direction;
 import org.eclipse.elk.core.util.ElkUtil;
 import org.eclipse.elk.core.util.NullElkProgressMonitor;
-import org.eclipse.elk.core.data.LayoutMetaDataService;
 import org.eclipse.elk.graph.ElkEdge;
 import org.eclipse.elk.graph.ElkNode;
 import org.eclipse.elk.graph.util.ElkGraphUtil;
 
 /**
- * Lays a group's steps out from left to right, with the Eclipse Layout Kernel. Streams that no
- * join connects are laid out apart, so that the page can wrap and filter them.
+ * Lays a group's steps out from left to right, with the Eclipse Layout Kernel. Streams that no join
+ * connects are laid out apart, so that the page can wrap and filter them.
  */
 public final class Lineage {
   private static final int WIDTH = 248;

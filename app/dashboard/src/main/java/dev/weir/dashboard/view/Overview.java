@@ -1,5 +1,7 @@
 package dev.weir.dashboard.view;
 
+import static java.util.Objects.requireNonNullElse;
+
 import dev.weir.audit.Audit;
 import dev.weir.audit.Hop;
 import dev.weir.audit.Verdict;
@@ -11,7 +13,6 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
-import static java.util.Objects.requireNonNullElse;
 
 /**
  * What every view of the page shows: the servers, and a line for each group.

@@ -1,7 +1,5 @@
 package dev.weir.dashboard.view;
 
-
-
 import dev.weir.audit.Hop;
 import dev.weir.cluster.connect.Deployed;
 import dev.weir.cluster.status.StreamStatus;
@@ -86,7 +84,9 @@ public record StepView(
             .or(
                 () ->
                     Optional.ofNullable(deployed.get(step.name()))
-                        .map(own -> new StreamStatus.Step(own.name(), "", own.state(), own.cause())));
+                        .map(
+                            own ->
+                                new StreamStatus.Step(own.name(), "", own.state(), own.cause())));
     Hop.Kind writer = step.type() == StepType.JOIN ? Hop.Kind.JOIN : Hop.Kind.SOURCE;
     Hop.Kind kind = StepName.of(step.name()).isSink() ? Hop.Kind.SINK : writer;
     Optional<StreamStatus.Figures> written = stream.figures().filter(any -> kind != Hop.Kind.SINK);

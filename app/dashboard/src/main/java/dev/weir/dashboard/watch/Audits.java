@@ -1,7 +1,10 @@
 package dev.weir.dashboard.watch;
-import dev.weir.audit.Auditor;
+
+import static java.util.Objects.requireNonNullElse;
+import static java.util.stream.Collectors.toSet;
 
 import dev.weir.audit.Audit;
+import dev.weir.audit.Auditor;
 import dev.weir.pipeline.Pipeline;
 import dev.weir.reports.KafkaAccess;
 import java.time.Duration;
@@ -12,12 +15,9 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import org.apache.kafka.common.errors.InterruptException;
 import org.apache.kafka.common.utils.Utils;
-import static java.util.Objects.requireNonNullElse;
-import static java.util.stream.Collectors.toSet;
-
-import java.util.concurrent.ConcurrentHashMap;
 
 /** Audits the recent records of each group. */
 public final class Audits implements AutoCloseable {

@@ -1,16 +1,16 @@
 package dev.weir.dashboard.watch;
-import java.time.InstantSource;
 
 import dev.weir.cluster.status.KafkaFigures;
 import dev.weir.cluster.status.PipelineStatus;
+import dev.weir.dashboard.site.Group;
 import dev.weir.dashboard.site.Site;
 import dev.weir.pipeline.Pipeline;
 import dev.weir.reports.Background;
 import dev.weir.reports.KafkaAccess;
 import java.time.Duration;
+import java.time.InstantSource;
 import java.util.List;
 import java.util.Optional;
-import dev.weir.dashboard.site.Group;
 
 /** Keeps asking a site and its Kafka. Each question has a thread, so none holds up another. */
 public final class Monitor implements AutoCloseable {

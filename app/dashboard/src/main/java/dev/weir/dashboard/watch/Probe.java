@@ -1,11 +1,12 @@
 package dev.weir.dashboard.watch;
-import java.time.InstantSource;
+
+import static java.util.Objects.requireNonNullElse;
 
 import java.time.Duration;
 import java.time.Instant;
+import java.time.InstantSource;
 import java.util.Optional;
 import java.util.function.Supplier;
-import static java.util.Objects.requireNonNullElse;
 
 /** One question that is asked again and again, and its latest answer. */
 final class Probe<T> {

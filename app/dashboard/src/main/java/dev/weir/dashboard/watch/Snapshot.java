@@ -2,10 +2,10 @@ package dev.weir.dashboard.watch;
 
 import dev.weir.audit.Audit;
 import dev.weir.cluster.status.PipelineStatus;
+import dev.weir.dashboard.site.Group;
 import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
-import dev.weir.dashboard.site.Group;
 
 /**
  * The latest that is known.

@@ -1,12 +1,13 @@
 package dev.weir.dashboard.web;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;
 import java.util.Map;
 import java.util.Optional;
-import static java.nio.charset.StandardCharsets.UTF_8;
-import static java.util.Objects.requireNonNull;
 
 /** The page's own files and its chart library's, from the class path. They hold no data. */
 final class Assets {
@@ -37,7 +38,8 @@ final class Assets {
 
   private static String chartLibrary() {
     String version =
-        new String(read("/META-INF/maven/org.webjars.npm/uplot/pom.properties").orElseThrow(), UTF_8)
+        new String(
+                read("/META-INF/maven/org.webjars.npm/uplot/pom.properties").orElseThrow(), UTF_8)
             .replaceFirst("(?s).*\\bversion=(\\S+).*", "$1");
     return "/META-INF/resources/webjars/uplot/" + version + "/dist";
   }

@@ -5,7 +5,6 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.net.InetAddress;
 import java.util.Optional;
-
 import org.eclipse.jetty.http.HttpFields;
 
 /**

@@ -1,13 +1,13 @@
 package dev.weir.dashboard.web;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import java.net.InetAddress;
+import java.net.UnknownHostException;
+import java.security.MessageDigest;
 import java.util.Locale;
 import java.util.Set;
 import java.util.regex.Pattern;
-import static java.nio.charset.StandardCharsets.UTF_8;
-
-import java.net.UnknownHostException;
-import java.security.MessageDigest;
 
 /**
  * Keeps other sites out. A page of theirs can reach loopback through its visitor's browser, either
@@ -25,7 +25,9 @@ record Guard(Listening listening) {
     }
     boolean otherOrigin =
         call.header("Origin")
-            .filter(origin -> !origin.toLowerCase(Locale.ROOT).matches("https?://" + Pattern.quote(host)))
+            .filter(
+                origin ->
+                    !origin.toLowerCase(Locale.ROOT).matches("https?://" + Pattern.quote(host)))
             .isPresent();
     // A browser sends no Origin for a script or an image. A link to the page is harmless.
     boolean embedded =

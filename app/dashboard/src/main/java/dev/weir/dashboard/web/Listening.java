@@ -1,11 +1,12 @@
 package dev.weir.dashboard.web;
 
+import static java.util.stream.Collectors.toSet;
+
 import java.net.InetAddress;
 import java.util.Locale;
 import java.util.Optional;
 import java.util.Set;
 import org.apache.kafka.common.config.ConfigException;
-import static java.util.stream.Collectors.toSet;
 
 /**
  * Where a server listens, and whom it answers.

@@ -1,10 +1,9 @@
 package dev.weir.dashboard.web;
 
 import com.fasterxml.jackson.databind.ObjectMapper;
+import com.fasterxml.jackson.databind.SerializationFeature;
 import java.io.IOException;
 import java.io.UncheckedIOException;
-
-import com.fasterxml.jackson.databind.SerializationFeature;
 
 /** An answer. */
 public record Reply(int status, String type, byte[] body) {

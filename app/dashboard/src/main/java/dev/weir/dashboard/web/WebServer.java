@@ -1,5 +1,8 @@
 package dev.weir.dashboard.web;
 
+import static java.util.Objects.requireNonNullElse;
+
+import java.net.Inet6Address;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.nio.ByteBuffer;
@@ -8,11 +11,6 @@ import java.util.Optional;
 import java.util.function.Function;
 import org.apache.kafka.common.config.ConfigException;
 import org.apache.kafka.common.utils.Utils;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
-import static java.util.Objects.requireNonNullElse;
-
-import java.net.Inet6Address;
 import org.eclipse.jetty.server.Handler;
 import org.eclipse.jetty.server.HttpConfiguration;
 import org.eclipse.jetty.server.HttpConnectionFactory;
@@ -22,6 +20,8 @@ import org.eclipse.jetty.server.Server;
 import org.eclipse.jetty.server.ServerConnector;
 import org.eclipse.jetty.util.Callback;
 import org.eclipse.jetty.util.thread.QueuedThreadPool;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** One port. It is taken at once, so that one in use is named before any other work begins. */
 public final class WebServer implements AutoCloseable {
@@ -84,7 +84,8 @@ public final class WebServer implements AutoCloseable {
   /** Its address from this machine, with a slash at the end. */
   public String url() {
     InetAddress bind = listening.bind();
-    String host = bind instanceof Inet6Address ? "[" + bind.getHostAddress() + "]" : bind.getHostAddress();
+    String host =
+        bind instanceof Inet6Address ? "[" + bind.getHostAddress() + "]" : bind.getHostAddress();
     return "http://%s:%d/"
         .formatted(bind.isAnyLocalAddress() ? "localhost" : host, connector.getLocalPort());
   }

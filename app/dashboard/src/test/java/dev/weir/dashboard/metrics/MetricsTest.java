@@ -1,5 +1,10 @@
 package dev.weir.dashboard.metrics;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.stream.Collectors.toMap;
+import static java.util.stream.Collectors.toSet;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import dev.weir.audit.Audit;
 import dev.weir.audit.Finding;
 import dev.weir.audit.Hop;
@@ -24,10 +29,6 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
-import static java.nio.charset.StandardCharsets.UTF_8;
-import static java.util.stream.Collectors.toMap;
-import static java.util.stream.Collectors.toSet;
-import static org.assertj.core.api.Assertions.assertThat;
 
 class MetricsTest {
   private static final Path ROOT = Path.of(System.getProperty("weir.root"));
@@ -42,10 +43,13 @@ class MetricsTest {
             Map.of("shop.paid.search", 7L),
             1,
             Optional.of(
-                new StreamStatus.Join(Optional.of(Instant.ofEpochMilli(1500)), 3, Optional.empty())));
+                new StreamStatus.Join(
+                    Optional.of(Instant.ofEpochMilli(1500)), 3, Optional.empty())));
     List<StreamStatus> streams =
         PipelineStatus.of(group.pipeline(), group.deployed(), Optional.empty()).streams().stream()
-            .map(each -> new StreamStatus(each.name(), each.state(), each.steps(), Optional.of(figures)))
+            .map(
+                each ->
+                    new StreamStatus(each.name(), each.state(), each.steps(), Optional.of(figures)))
             .toList();
     Hop hop =
         new Hop(

@@ -1,5 +1,7 @@
 package dev.weir.dashboard.site;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import dev.weir.cluster.connect.ClusterException;
 import dev.weir.dashboard.Pipelines;
 import dev.weir.pipeline.Pipeline;
@@ -9,7 +11,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import org.junit.jupiter.api.Test;
-import static org.assertj.core.api.Assertions.assertThat;
 
 class BrokersTest {
   private final List<Map<String, Object>> asked = new ArrayList<>();

@@ -1,5 +1,7 @@
 package dev.weir.dashboard.site;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import dev.weir.pipeline.Pipeline;
 import dev.weir.pipeline.StepType;
 import java.util.List;
@@ -9,7 +11,6 @@ import org.apache.kafka.common.config.ConfigDef;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
-import static org.assertj.core.api.Assertions.assertThat;
 
 class RedactorTest {
   private static Redactor of(String option, String value) {

@@ -1,5 +1,8 @@
 package dev.weir.dashboard.site;
 
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
 import dev.weir.cluster.connect.ConnectAccess;
 import dev.weir.dashboard.Pipelines;
 import dev.weir.options.Settings;
@@ -14,8 +17,6 @@ import org.apache.kafka.common.config.ConfigDef;
 import org.apache.kafka.common.config.provider.EnvVarConfigProvider;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
-import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 /** Checking asks no server, so the cluster need not be there. */
 class SubmissionsTest {

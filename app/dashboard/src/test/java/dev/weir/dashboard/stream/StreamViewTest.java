@@ -1,4 +1,9 @@
 package dev.weir.dashboard.stream;
+import static org.assertj.core.api.Assertions.entry;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.stream.Collectors.joining;
+import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.weir.dashboard.Pipelines;
 import dev.weir.pipeline.Pipeline;
@@ -9,9 +14,6 @@ import java.util.Map;
 import java.util.stream.Stream;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.junit.jupiter.api.Test;
-import static java.nio.charset.StandardCharsets.UTF_8;
-import static java.util.stream.Collectors.joining;
-import static org.assertj.core.api.Assertions.assertThat;
 
 class StreamViewTest {
   private static final long NOW = 1_000_000_000;
@@ -38,7 +40,8 @@ class StreamViewTest {
   @Test
   void aRowKeepsEveryDigitAndTellsNullFromItsName() {
     assertThat(
-            RecentRow.of(record("{\"n\":12345678901234567890.10,\"a\":null,\"b\":\"null\",\"c\":[1.0]}"))
+            RecentRow.of(
+                    record("{\"n\":12345678901234567890.10,\"a\":null,\"b\":\"null\",\"c\":[1.0]}"))
                 .cells())
         .containsExactly(
             entry("n", "12345678901234567890.10"),
@@ -87,7 +90,9 @@ class StreamViewTest {
             sinks: {out: {type: files, path: /out, format: jsonl}}
         """;
     assertThat(Stream.of("kafka, topic: t", "files, path: /in"))
-        .map(source -> StreamView.isMaskedLater(Pipelines.read(text.formatted(source)).streams().get(0)))
+        .map(
+            source ->
+                StreamView.isMaskedLater(Pipelines.read(text.formatted(source)).streams().get(0)))
         .containsExactly(true, false);
   }
 

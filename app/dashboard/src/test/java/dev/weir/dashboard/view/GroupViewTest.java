@@ -1,5 +1,9 @@
 package dev.weir.dashboard.view;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.stream.Collectors.toMap;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import dev.weir.cluster.status.PipelineStatus;
 import dev.weir.dashboard.Pipelines;
 import dev.weir.dashboard.site.Group;
@@ -9,9 +13,6 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Random;
 import org.junit.jupiter.api.Test;
-import static java.nio.charset.StandardCharsets.UTF_8;
-import static java.util.stream.Collectors.toMap;
-import static org.assertj.core.api.Assertions.assertThat;
 
 class GroupViewTest {
   private static GroupView view(Group group) {
@@ -35,7 +36,7 @@ class GroupViewTest {
         .containsExactly(
             "/in/orders running null null",
             "payments null null null",
-            "full, by 1m running null null",
+            "inner, by 1m running null null",
             "paid failed [hidden] is refused null");
   }
 
@@ -45,13 +46,15 @@ class GroupViewTest {
     Random random = new Random(1);
     for (int i = 0; i < 150; i++) {
       text.append(
-          "  s%d: {source: {type: files, path: /in, schema: 'id int, t timestamp'}}\n".formatted(i));
+          "  s%d: {source: {type: files, path: /in, schema: 'id int, t timestamp'}}\n"
+              .formatted(i));
     }
     for (int i = 0; i < 50; i++) {
       text.append(
           """
             j%d:
               join:
+                type: inner
                 left: {stream: s%d, key: [id], time: t}
                 right: {stream: s%d, key: [id], time: t}
                 window: 1m

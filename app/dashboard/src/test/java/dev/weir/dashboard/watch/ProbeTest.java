@@ -1,11 +1,12 @@
 package dev.weir.dashboard.watch;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Optional;
 import java.util.function.Supplier;
 import org.junit.jupiter.api.Test;
-import static org.assertj.core.api.Assertions.assertThat;
 
 class ProbeTest {
   private static final Duration PATIENCE = Duration.ofSeconds(8);
