@@ -54,6 +54,14 @@ class DashboardIT {
             lake: {type: files, path: "FOLDER/lake", format: jsonl}
       """;
 
+  private static final String NO_QUEUE =
+      """
+      name: wrong
+      streams:
+        s:
+          source: {type: sqs, url: "${env:ORDERS}", region: us-east-1, delete_message: true}
+      """;
+
   private final String name = Built.uniqueName();
   @TempDir private Path folder;
 
@@ -104,6 +112,9 @@ class DashboardIT {
       String page = addressAfter("the dashboard is at", ui);
       browser.open(page);
       create(browser, worker);
+      assertThat(Http.send("POST", page + "api/plan", Map.of("text", NO_QUEUE)).ok().toString())
+          .contains("the workers refuse what ${env:ORDERS} stands for")
+          .doesNotContain("orders.jsonl");
 
       browser.shows(".node", "orders running", "pairs running", "lake running", "1 dead");
       browser.shows("[aria-label=Audit]", "The last 15 minutes", "orderssource balanced 3 2");

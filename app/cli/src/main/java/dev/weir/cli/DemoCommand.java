@@ -1,20 +1,18 @@
 package dev.weir.cli;
 
-import dev.weir.cli.demo.LiveDemo;
-
-import dev.weir.dashboard.Dashboard;
-import java.util.Optional;
-import org.apache.kafka.common.config.ConfigException;
-import picocli.CommandLine.Mixin;
-import picocli.CommandLine.Option;
-
 import dev.weir.cli.demo.Demo;
+import dev.weir.cli.demo.LiveDemo;
+import dev.weir.dashboard.Dashboard;
 import dev.weir.local.LocalStack;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.Optional;
 import java.util.concurrent.Callable;
+import org.apache.kafka.common.config.ConfigException;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
 
 @Command(
     name = "demo",

@@ -1,9 +1,12 @@
 package dev.weir.cli;
 
+import static java.util.Objects.requireNonNullElse;
+
 import dev.weir.dashboard.Dashboard;
 import dev.weir.dashboard.web.Listening;
 import dev.weir.local.Ports;
 import java.net.InetAddress;
+import java.net.UnknownHostException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -11,9 +14,6 @@ import java.util.Set;
 import org.apache.kafka.common.config.ConfigException;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
-import static java.util.Objects.requireNonNullElse;
-
-import java.net.UnknownHostException;
 
 /** Where the dashboard and the metrics are served. */
 final class ListenOptions {

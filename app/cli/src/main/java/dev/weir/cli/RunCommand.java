@@ -2,16 +2,15 @@ package dev.weir.cli;
 
 import dev.weir.dashboard.Dashboard;
 import dev.weir.dashboard.site.RunSite;
-import java.util.Optional;
-import org.jspecify.annotations.Nullable;
-
 import dev.weir.pipeline.Pipeline;
 import dev.weir.pipeline.PipelineFile;
 import dev.weir.runner.Run;
 import dev.weir.runner.RunOptions;
 import java.nio.file.Path;
+import java.util.Optional;
 import java.util.concurrent.Callable;
 import org.apache.kafka.common.config.ConfigException;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
@@ -20,7 +19,10 @@ import picocli.CommandLine.Parameters;
 @Command(
     name = "run",
     description = "Runs a whole pipeline in this process.",
-    footer = {"  weir run pipeline.yaml --ui", "  weir run --bounded pipeline.yaml --dir /var/lib/weir"})
+    footer = {
+      "  weir run pipeline.yaml --ui",
+      "  weir run --bounded pipeline.yaml --dir /var/lib/weir"
+    })
 @SuppressWarnings("NullAway.Init") // picocli sets the fields.
 final class RunCommand implements Callable<Integer> {
   @Parameters(paramLabel = "FILE", description = "The pipeline file.")

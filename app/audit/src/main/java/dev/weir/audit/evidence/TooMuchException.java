@@ -6,7 +6,7 @@ import org.apache.kafka.common.KafkaException;
 public final class TooMuchException extends KafkaException {
   private static final long serialVersionUID = 1L;
 
-  TooMuchException(String message) {
+  public TooMuchException(String message) {
     super(message);
   }
 }

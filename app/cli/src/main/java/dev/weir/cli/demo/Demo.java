@@ -1,12 +1,9 @@
 package dev.weir.cli.demo;
 
-import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import com.fasterxml.jackson.databind.ObjectMapper;
-import dev.weir.aws.AwsCredentials;
 import dev.weir.cli.demo.PlantEvents.Joined;
-import dev.weir.local.LocalStack;
 import dev.weir.local.Server;
 import dev.weir.pipeline.PipelineFile;
 import dev.weir.runner.Run;
@@ -18,22 +15,10 @@ import java.net.http.HttpClient;
 import java.net.http.HttpRequest;
 import java.net.http.HttpResponse;
 import java.nio.file.Path;
-import java.time.Duration;
 import java.time.LocalDateTime;
 import java.util.Comparator;
-import java.util.HashMap;
 import java.util.List;
-import java.util.Map;
-import java.util.Set;
 import java.util.function.Consumer;
-import java.util.stream.IntStream;
-import software.amazon.awssdk.auth.credentials.AwsBasicCredentials;
-import software.amazon.awssdk.awscore.client.builder.AwsClientBuilder;
-import software.amazon.awssdk.awscore.client.builder.AwsSyncClientBuilder;
-import software.amazon.awssdk.regions.Region;
-import software.amazon.awssdk.services.s3.S3Client;
-import software.amazon.awssdk.services.sqs.SqsClient;
-import software.amazon.awssdk.services.sqs.model.SendMessageBatchRequestEntry;
 
 /** Runs the demo. */
 public final class Demo {
@@ -55,8 +40,7 @@ public final class Demo {
       fill(servers, DemoServers.READINGS, events.readingMessages(), say);
       fill(servers, DemoServers.CHECKS, events.checkMessages(), say);
       say.accept("weir run --bounded config/pipelines/" + pipelineFile.getFileName());
-      try (DemoLake lake =
-              servers.lake();
+      try (DemoLake lake = servers.lake();
           Run run =
               new Run(
                   PipelineFile.read(pipelineFile, servers.environment(), true),

@@ -1,5 +1,7 @@
 package dev.weir.cli.demo;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.weir.aws.AwsCredentials;
 import dev.weir.local.LocalStack;
 import dev.weir.local.Server;
@@ -14,14 +16,12 @@ import java.util.function.Consumer;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 import software.amazon.awssdk.auth.credentials.AwsBasicCredentials;
+import software.amazon.awssdk.awscore.client.builder.AwsClientBuilder;
+import software.amazon.awssdk.awscore.client.builder.AwsSyncClientBuilder;
 import software.amazon.awssdk.regions.Region;
 import software.amazon.awssdk.services.s3.S3Client;
 import software.amazon.awssdk.services.sqs.SqsClient;
 import software.amazon.awssdk.services.sqs.model.SendMessageBatchRequestEntry;
-import static java.util.Objects.requireNonNull;
-
-import software.amazon.awssdk.awscore.client.builder.AwsClientBuilder;
-import software.amazon.awssdk.awscore.client.builder.AwsSyncClientBuilder;
 
 /** The servers that the example pipeline needs, with its queues. */
 final class DemoServers implements AutoCloseable {

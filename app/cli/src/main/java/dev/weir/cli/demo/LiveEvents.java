@@ -20,9 +20,7 @@ final class LiveEvents {
         "machine1",
         () ->
             "\"x\":%s,\"y\":%s"
-                .formatted(
-                    random.nextInt(1000) / 10.0,
-                    random.nextInt(1000) / 10.0));
+                .formatted(random.nextInt(1000) / 10.0, random.nextInt(1000) / 10.0));
   }
 
   /** The checks of one second. */
@@ -36,8 +34,7 @@ final class LiveEvents {
                 .formatted(random.nextInt(5) == 0 ? "fail" : "pass", random.nextInt(1000)));
   }
 
-  private List<String> second(
-      LocalDateTime time, int usual, String type, Supplier<String> fields) {
+  private List<String> second(LocalDateTime time, int usual, String type, Supplier<String> fields) {
     double swell = 1 + 0.4 * Math.sin(time.toEpochSecond(ZoneOffset.UTC) / 25.0 + usual);
     return Stream.generate(
             () ->

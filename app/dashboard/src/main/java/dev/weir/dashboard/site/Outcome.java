@@ -4,7 +4,7 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What has come of a submitted file. With problems, nothing has been done.
+ * What has come of a submitted file.
  *
  * @param name the group's, once the file can be read
  * @param lines the plan, once one is made

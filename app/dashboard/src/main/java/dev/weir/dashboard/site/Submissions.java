@@ -27,6 +27,7 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.apache.kafka.common.KafkaException;
+import org.apache.kafka.common.config.ConfigException;
 import org.jspecify.annotations.Nullable;
 
 /** Checks, plans and applies pipeline files that users of the page send. */
@@ -34,6 +35,9 @@ public final class Submissions {
   private static final Path FILE = Path.of("pipeline.yaml");
   private static final Pattern PLACED =
       Pattern.compile(Pattern.quote(FILE.toString()) + "(?::(\\d+):(\\d+))?: (.*)");
+
+  private static final String NO_PROVIDERS =
+      "a file that is sent from the page cannot name config.providers; set them on the workers";
 
   private final Connect connect;
   private final Brokers brokers;
@@ -64,18 +68,26 @@ public final class Submissions {
       pipeline = PipelineFile.submitted(FILE, text, brokers.servers());
     } catch (PipelineException e) {
       return Outcome.refused(problems(String.valueOf(e.getMessage()).lines().toList()));
+    } catch (ConfigException e) {
+      // Kafka's own words advise lifting the ban.
+      return Outcome.refused(
+          problems(
+              List.of(
+                  String.valueOf(e.getMessage())
+                      .replaceFirst(".* is not allowed\\. Update System.*", NO_PROVIDERS))));
     }
     return work.apply(pipeline);
   }
 
   private Outcome planned(String text, Pipeline pipeline, Optional<String> agreed) {
+    boolean applies = false;
     try {
       KafkaAccess kafka = brokers.find(List.of(pipeline));
       try (Topics topics = kafka.topics()) {
         Apply apply = new Apply(pipeline, connect, kafka, topics);
         Plan plan = apply.plan();
         String seal = sealOf(text, plan);
-        boolean applies = agreed.equals(Optional.of(seal));
+        applies = agreed.equals(Optional.of(seal));
         if (applies) {
           apply.carryOut(plan);
         }
@@ -85,9 +97,10 @@ public final class Submissions {
       }
     } catch (ClusterException | KafkaException e) {
       Redactor redactor = new Redactor(pipeline);
+      String begun = applies ? "The plan has been carried out at least in part, but:\n" : "";
       return Outcome.refused(
           problems(
-              String.valueOf(e.getMessage())
+              (begun + e.getMessage())
                   .lines()
                   .map(line -> redactor.clean(withoutFilledIn(line, pipeline)))
                   .distinct()

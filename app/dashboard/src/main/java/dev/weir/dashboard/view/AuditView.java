@@ -7,7 +7,6 @@ import dev.weir.audit.Finding;
 import dev.weir.audit.Hop;
 import dev.weir.audit.Verdict;
 import dev.weir.dashboard.site.Redactor;
-import dev.weir.dashboard.watch.Audits;
 import dev.weir.dashboard.watch.Snapshot;
 import java.util.Comparator;
 import java.util.List;
@@ -45,7 +44,7 @@ public record AuditView(
   static AuditView of(Snapshot.Audited audited, Redactor redactor) {
     return new AuditView(
         audited.time().toEpochMilli(),
-        Audits.SPAN.toMinutes(),
+        audited.minutes(),
         audited.audit().map(Audit::verdict).orElse(null),
         audited.fault().map(redactor::clean).orElse(null),
         audited.audit().map(Audit::hops).orElse(List.of()).stream()

@@ -5,9 +5,10 @@ import static java.util.stream.Collectors.toSet;
 
 import dev.weir.audit.Audit;
 import dev.weir.audit.Auditor;
+import dev.weir.audit.Hop;
+import dev.weir.audit.evidence.TooMuchException;
 import dev.weir.pipeline.Pipeline;
 import dev.weir.reports.KafkaAccess;
-import java.time.Duration;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.HashMap;
@@ -16,46 +17,70 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Function;
 import org.apache.kafka.common.errors.InterruptException;
 import org.apache.kafka.common.utils.Utils;
 
 /** Audits the recent records of each group. */
-public final class Audits implements AutoCloseable {
-  /** How far back an audit goes, at least. */
-  public static final Duration SPAN = Duration.ofMinutes(15);
+final class Audits implements AutoCloseable {
+  /** How far back an audit goes: the first of these whose records fit in memory. */
+  private static final List<Integer> MINUTES = List.of(15, 5, 1);
+
+  /** An auditor holds the ids that it has read. Once they hold so many, no further one is kept. */
+  private static final long MOST_HELD = 2_000_000;
 
   private final Map<Pipeline, Auditor> auditors = new HashMap<>();
   private final Map<String, Snapshot.Audited> results = new ConcurrentHashMap<>();
 
-  Audits() {}
-
   /** An auditor is kept while its pipeline stays the same, since it then reads only what is new. */
   synchronized void audit(List<Pipeline> pipelines, KafkaAccess kafka) {
     Set<Pipeline> present = Set.copyOf(pipelines);
-    for (Pipeline gone : List.copyOf(auditors.keySet())) {
-      if (!present.contains(gone)) {
-        drop(gone);
+    for (Pipeline known : List.copyOf(auditors.keySet())) {
+      if (!present.contains(known)) {
+        drop(known);
       }
     }
     results.keySet().retainAll(pipelines.stream().map(Pipeline::name).collect(toSet()));
+    long held = 0;
     for (Pipeline pipeline : pipelines) {
-      Instant now = Instant.now();
+      Snapshot.Audited result =
+          recent(
+              since ->
+                  auditors
+                      .computeIfAbsent(pipeline, none -> new Auditor(pipeline, kafka))
+                      .audit(Optional.of(since)),
+              Instant.now());
+      results.put(pipeline.name(), result);
+      if (result.audit().isEmpty() || held > MOST_HELD) {
+        drop(pipeline);
+      }
+      held +=
+          result.audit().map(Audit::hops).orElse(List.of()).stream()
+              .mapToLong(hop -> hop.counts().getOrDefault(Hop.Count.TOOK, 0L))
+              .sum();
+    }
+  }
+
+  /** {@code auditor} audits the records since a time. */
+  static Snapshot.Audited recent(Function<Instant, Audit> auditor, Instant now) {
+    String fault = "";
+    for (int minutes : MINUTES) {
       try {
         Audit audit =
-            auditors
-                .computeIfAbsent(pipeline, none -> new Auditor(pipeline, kafka))
-                .audit(Optional.of(now.minus(SPAN).truncatedTo(ChronoUnit.MINUTES)));
-        results.put(
-            pipeline.name(), new Snapshot.Audited(now, Optional.of(audit), Optional.empty()));
+            auditor.apply(now.truncatedTo(ChronoUnit.MINUTES).minusSeconds(60L * minutes));
+        return new Snapshot.Audited(now, minutes, Optional.of(audit), Optional.empty());
+      } catch (TooMuchException e) {
+        fault =
+            "even the last minute has too many records; allow more memory, as with"
+                + " WEIR_OPTS=-Xmx8g";
       } catch (InterruptException e) {
         throw e;
       } catch (RuntimeException e) {
-        drop(pipeline);
-        String fault = requireNonNullElse(e.getMessage(), e.toString());
-        results.put(
-            pipeline.name(), new Snapshot.Audited(now, Optional.empty(), Optional.of(fault)));
+        fault = requireNonNullElse(e.getMessage(), e.toString());
+        break;
       }
     }
+    return new Snapshot.Audited(now, MINUTES.get(0), Optional.empty(), Optional.of(fault));
   }
 
   Optional<Snapshot.Audited> of(String group) {

@@ -7,10 +7,14 @@ import dev.weir.dashboard.site.Site;
 import dev.weir.pipeline.Pipeline;
 import dev.weir.reports.Background;
 import dev.weir.reports.KafkaAccess;
+import dev.weir.reports.TopicReader;
+import dev.weir.reports.Topics;
 import java.time.Duration;
 import java.time.InstantSource;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.BiFunction;
+import org.apache.kafka.common.KafkaException;
 
 /** Keeps asking a site and its Kafka. Each question has a thread, so none holds up another. */
 public final class Monitor implements AutoCloseable {
@@ -94,8 +98,16 @@ public final class Monitor implements AutoCloseable {
     return way;
   }
 
+  /** A topic that is being made or deleted fails one try, and that is no outage. */
   private KafkaFigures surveyed(KafkaAccess way) {
-    return surveys.with(way, (topics, reader) -> new KafkaFigures(pipelines(), topics, reader));
+    BiFunction<Topics, TopicReader, KafkaFigures> survey =
+        (topics, reader) -> new KafkaFigures(pipelines(), topics, reader);
+    try {
+      return surveys.with(way, survey);
+    } catch (KafkaException e) {
+      Background.pause(LOOK);
+      return surveys.with(way, survey);
+    }
   }
 
   /** Keeps a question that is costly from taking a whole core. */

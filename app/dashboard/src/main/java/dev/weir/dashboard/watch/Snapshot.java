@@ -21,8 +21,8 @@ public record Snapshot(Service site, Service kafka, List<Watched> groups) {
   /** A group, with how it is doing. */
   public record Watched(Group group, PipelineStatus status, Optional<Audited> audited) {}
 
-  /** The last try at a group's audit, which has given either that or a fault. */
-  public record Audited(Instant time, Optional<Audit> audit, Optional<String> fault) {}
+  /** The last try at an audit of a group's last minutes, which has given either that or a fault. */
+  public record Audited(Instant time, int minutes, Optional<Audit> audit, Optional<String> fault) {}
 
   public Optional<Watched> group(String name) {
     return groups.stream().filter(each -> each.group().name().equals(name)).findFirst();

@@ -2,7 +2,7 @@
 
 import { h } from "./dom.js";
 import { editor, goTo } from "./editor.js";
-import { plural, sentence } from "./format.js";
+import { sentence } from "./format.js";
 import { banner, card, empty, title } from "./parts.js";
 import { ask, linkTo, redraw, refresh } from "./store.js";
 
@@ -78,7 +78,7 @@ function plan() {
     .map(([sign, [, verb]]) => [lines.filter((line) => line[0] === sign).length, verb])
     .filter(([count]) => count)
     .map(([count, verb]) => `${count} to ${verb}`);
-  let status = banner("plain", `${sentence(plural(lines.length, "step"))}:`, `${totals.join(", ")}.`);
+  let status = banner("plain", `${totals.join(", ")}.`, "Nothing has been changed yet.");
   if (!seal) status = banner("good", "The file is valid.");
   else if (applied) status = banner("good", "Applied.", h("a", { href: linkTo(name) }, `Open ${name}`));
   else if (!lines.length) status = banner("good", "No changes.", `The cluster has ${name} as the file says.`);

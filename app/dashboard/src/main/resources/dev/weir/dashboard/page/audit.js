@@ -1,7 +1,7 @@
 // The audit, which the server makes in the background.
 
 import { h } from "./dom.js";
-import { local, sentence, time, whole } from "./format.js";
+import { local, plural, sentence, time, whole } from "./format.js";
 import { card, cell, empty, figure, number, numeric, pill, table, toneOf } from "./parts.js";
 import { store } from "./store.js";
 
@@ -27,7 +27,7 @@ export const worstVerdict = (hops) => BEST_FIRST.findLast((word) => hops.some((h
 
 export const auditFigure = (audit, verdict) =>
   figure(
-    audit ? `Audit, last ${audit.minutes} minutes` : "Audit",
+    audit ? `Audit, last ${plural(audit.minutes, "minute")}` : "Audit",
     verdict ?? "–",
     MEANINGS[verdict] ?? "no verdict yet",
     toneOf(verdict),
@@ -41,13 +41,14 @@ export function auditCard(audit, wanted) {
     return card("Audit", null, empty(why));
   }
   if (audit.fault) return card("Audit", null, empty(`It could not be made: ${audit.fault}`));
-  const lostFirst = (a, b) => (b.verdict === "missing") - (a.verdict === "missing");
-  const hops = audit.hops.filter(wanted).sort(lostFirst);
+  // Hops that are merely in flight keep their places, or the rows would jump about.
+  const doubt = (hop) => ["unknown", "missing"].indexOf(hop.verdict);
+  const hops = audit.hops.filter(wanted).sort((a, b) => doubt(b) - doubt(a));
   const columns = ["Hop", "Verdict", ...Object.values(COUNTS).map(numeric)];
   return card(
     "Audit",
     [
-      `The last ${audit.minutes} minutes, as of ${time(audit.time)}. For older records, run `,
+      `The last ${plural(audit.minutes, "minute")}, as of ${time(audit.time)}. For older records, run `,
       h("code", null, "weir audit"),
     ],
     hops.length ? table("Audit", columns, hops.map(rows)) : empty("There is no hop to show."),

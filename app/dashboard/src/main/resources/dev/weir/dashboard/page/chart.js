@@ -5,6 +5,7 @@ import { short, time, whole } from "./format.js";
 import uPlot from "./lib/uPlot.esm.js";
 
 const HEIGHT = 210;
+const STEPS = Array.from({ length: 10 }, (_, power) => [0.5, 1, 2].map((step) => step * 10 ** power)).flat();
 
 /** The page has one chart at a time. */
 let shown = null;
@@ -47,7 +48,10 @@ function options() {
     width: 600,
     height: HEIGHT,
     cursor: { y: false, drag: { x: false } },
-    scales: { x: { time: false, range: (plot, first, last) => [first, last + (plot.data[0][1] - first)] }, y: { range: (_, least, most) => [0, most * 1.1 || 1] } },
+    scales: {
+      x: { time: false, range: (plot, first, last) => [first, last + (plot.data[0][1] - first)] },
+      y: { range: (_, least, most) => [0, Math.max(1, most * 1.1)] },
+    },
     axes: [
       {
         ...axis,
@@ -57,7 +61,7 @@ function options() {
         incrs: [60_000, 120_000, 300_000],
         values: (_, ticks) => ticks.map((tick) => time(tick).slice(-8, -3)),
       },
-      { ...axis, size: 48, values: (_, ticks) => ticks.map(short) },
+      { ...axis, size: 48, space: 36, incrs: STEPS, values: (_, ticks) => ticks.map(short) },
     ],
     series: [
       { label: "Time", value: (_, millis) => time(millis) },

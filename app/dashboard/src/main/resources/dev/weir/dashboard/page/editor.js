@@ -10,18 +10,20 @@ streams:
     source:
       type: sqs
       url: \${env:ORDERS_QUEUE}
-      schema: id long, amount double
+      delete_message: true
+      schema: id bigint, amount double
     sinks:
       lake:
         type: files
-        path: s3://lake/orders`;
+        path: s3://lake/orders
+        format: parquet`;
 
 /** `marks` have a line, a column, a message and a tone. */
 export function editor(text, marks, onchange) {
   const line = (content, i) => {
     const mark = marks.find((each) => each.line === i + 1);
     if (!mark) return h("div.line", null, content);
-    const [, word, rest] = content.slice(mark.column - 1).match(/^([^\s:,}]*)(.*)$/s);
+    const [, word, rest] = content.slice(mark.column - 1).match(/^([\w.-]+(?=: )|[^}]*}?)(.*)$/s);
     return h(
       "div.line",
       { class: mark.tone },

@@ -96,11 +96,22 @@ function streamTable(streams) {
       cell(h("a.name", { href: linkTo(store.group.name, name) }, name)),
       cell(statePill(stateOf(steps))),
       cell(writer.type),
-      cell(readers.get(writer.name)?.map((edge) => edge.to.split(".").at(-1)).join(", ") ?? "–"),
+      cell(
+        readers
+          .get(writer.name)
+          ?.map((edge) => edge.to.split(".").at(-1))
+          .join(", ") ?? "–",
+      ),
       number(short(writer.rate)),
       number(whole(lagOf(steps))),
       number(whole(writer.letters), writer.letters ? "warn" : null),
     );
-  const columns = ["Stream", "State", "Written by", "Read by", ...["Rows/s", "Lag", "Dead letters"].map(numeric)];
+  const columns = [
+    "Stream",
+    "State",
+    "Written by",
+    "Read by",
+    ...["Rows/s", "Lag", "Dead letters"].map(numeric),
+  ];
   return table("Streams", columns, streams.map(row));
 }

@@ -9,6 +9,7 @@ import { linkTo, store } from "./store.js";
 const CORNER = 14;
 /** Beyond this many steps, moving dashes would keep a core busy. */
 const MOST_ANIMATED = 40;
+const MOST_STACKED = 3;
 
 /** The parts of the graph that have a step which is `wanted`. */
 export function lineage(wanted) {
@@ -29,7 +30,9 @@ export function lineage(wanted) {
   return h(
     "div.lineage",
     {
-      class: [boxes <= MOST_ANIMATED && "animated", parts.length === 1 && "single"].filter(Boolean).join(" "),
+      class: [boxes <= MOST_ANIMATED && "animated", parts.length <= MOST_STACKED && "stacked"]
+        .filter(Boolean)
+        .join(" "),
     },
     parts.map(draw),
   );

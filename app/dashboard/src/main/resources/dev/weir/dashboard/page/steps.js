@@ -6,7 +6,7 @@ import { banner } from "./parts.js";
 const BEST_FIRST = ["finished", "running", "paused", "stopped", "starting", "silent", "missing", "failed"];
 const MOST_TROUBLES = 3;
 const TROUBLES = {
-  failed: ["has failed."],
+  failed: ["has failed:"],
   silent: ["has stopped reporting.", "Its worker may be gone."],
   missing: ["is not on the cluster.", "Apply the group's file again."],
 };

@@ -66,6 +66,7 @@ class MetricsTest {
             Optional.of(
                 new Snapshot.Audited(
                     Instant.ofEpochSecond(60),
+                    15,
                     Optional.of(new Audit("shop", Optional.empty(), List.of(hop))),
                     Optional.empty())));
     return new String(Metrics.of(new Snapshot(connect, UP, List.of(watched)), true), UTF_8);

@@ -1,19 +1,15 @@
 package dev.weir.dashboard.site;
 
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.weir.cluster.connect.ConnectAccess;
 import dev.weir.dashboard.Pipelines;
-import dev.weir.options.Settings;
 import dev.weir.pipeline.Pipeline;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
-import org.apache.kafka.common.config.ConfigDef;
 import org.apache.kafka.common.config.provider.EnvVarConfigProvider;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -62,18 +58,20 @@ class SubmissionsTest {
 
   @Test
   void letsNoConfigNameAProviderOfItsOwn() {
-    Map<String, String> config =
-        Map.of(
-            "config.providers",
-            "env",
-            "config.providers.env.class",
-            EnvVarConfigProvider.class.getName(),
-            "option",
-            VARIABLE);
-    assertThat(new Settings(new ConfigDef(), Map.of("option", VARIABLE)).originals())
-        .containsEntry("option", VARIABLE);
-    assertThatThrownBy(() -> new Settings(new ConfigDef(), config))
-        .hasMessageContaining("is not allowed");
+    String sink =
+        """
+            sinks:
+              lake:
+                type: iceberg
+                table: a.b
+                catalog: {type: hadoop, warehouse: /lake}
+                config: {config.providers: env, config.providers.env.class: %s}
+        """
+            .formatted(EnvVarConfigProvider.class.getName());
+    assertThat(submissions.check(source("path: /in\n      schema: id int") + sink).problems())
+        .singleElement()
+        .satisfies(
+            problem -> assertThat(problem.message()).contains("cannot name config.providers"));
   }
 
   @Test

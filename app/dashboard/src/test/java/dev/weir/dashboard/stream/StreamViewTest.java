@@ -1,9 +1,9 @@
 package dev.weir.dashboard.stream;
-import static org.assertj.core.api.Assertions.entry;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.entry;
 
 import dev.weir.dashboard.Pipelines;
 import dev.weir.pipeline.Pipeline;

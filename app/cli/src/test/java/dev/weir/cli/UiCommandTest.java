@@ -1,0 +1,28 @@
+package dev.weir.cli;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.nio.file.Path;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+class UiCommandTest {
+  @TempDir private Path folder;
+
+  private static void refuses(String message, Object... flags) {
+    Call call =
+        Call.weir(
+            Stream.concat(Stream.of("ui", "--connect", "connect.invalid"), Stream.of(flags))
+                .toArray());
+    assertThat(call.exitCode()).isEqualTo(Weir.WRONG_CALL);
+    assertThat(call.err()).hasLineCount(1).contains(message);
+  }
+
+  @Test
+  void namesWhatIsWrongWithItsFlags() {
+    refuses("cannot be read as a file of properties", "--kafka-config", folder.resolve("none"));
+    refuses("a port is from 1 to 65535", "--port", 70_000);
+    refuses("no scheme and no port", "--allow-host", "https://weir.test");
+  }
+}
