@@ -1,5 +1,8 @@
 package dev.weir.benchmarks;
 
+import dev.weir.benchmarks.crash.CrashCommand;
+import java.util.List;
+
 import dev.weir.local.Folders;
 import dev.weir.local.LocalStack;
 import java.nio.file.Files;
@@ -15,10 +18,10 @@ public final class Benchmarks {
     if (!String.join(" ", arguments)
         .matches(
             "sqs( [1-9]\\d{3,7})?|(join|elasticsearch|files|http)("
-                + " [1-9]\\d{5,8})?|restart|jsonl-csv( [1-9]\\d{1,4})?|streams( [1-9]\\d{0,2})?")) {
+                + " [1-9]\\d{5,8})?|restart|jsonl-csv( [1-9]\\d{1,4})?|streams( [1-9]\\d{0,2})?|" + CrashCommand.SYNTAX)) {
       System.err.println(
           "usage: benchmarks/run sqs [messages] | join [rows] | restart | elasticsearch [documents]"
-              + " | files [rows] | jsonl-csv [megabytes] | streams [count] | http [rows]");
+              + " | files [rows] | jsonl-csv [megabytes] | streams [count] | http [rows] | " + CrashCommand.USAGE);
       System.exit(2);
     }
     Path root = Path.of(System.getProperty("weir.root"));
@@ -30,6 +33,9 @@ public final class Benchmarks {
     Path home;
     try (Stream<Path> built = Files.list(root.resolve("app/distribution/target/unpacked"))) {
       home = built.findFirst().orElseThrow();
+    }
+    if (arguments[0].equals("crash")) {
+      System.exit(CrashCommand.run(work, home, List.of(arguments)));
     }
     Optional<Integer> size = Stream.of(arguments).skip(1).map(Integer::valueOf).findFirst();
     switch (arguments[0]) {

@@ -132,6 +132,17 @@ public final class ChildProcess implements AutoCloseable {
     shell.onExit().join();
   }
 
+  /** Holds the server still for a while, as a long pause of its machine would. */
+  public void freeze(Duration time) throws IOException, InterruptedException {
+    long pid = server().pid();
+    signal("STOP", pid);
+    try {
+      Thread.sleep(time.toMillis());
+    } finally {
+      signal("CONT", pid);
+    }
+  }
+
   @Override
   public void close() {
     try {
@@ -159,6 +170,13 @@ public final class ChildProcess implements AutoCloseable {
               + String.join("\n  ", lines.subList(Math.max(0, lines.size() - 5), lines.size())));
     } catch (IOException e) {
       return new LocalException(name + " " + what, e);
+    }
+  }
+
+  private void signal(String signal, long pid) throws IOException {
+    Process kill = new ProcessBuilder("sh", "-c", "kill -" + signal + " " + pid).start();
+    if (kill.onExit().join().exitValue() != 0) {
+      throw failure("cannot be sent SIG" + signal);
     }
   }
 

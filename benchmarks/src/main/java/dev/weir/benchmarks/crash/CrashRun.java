@@ -1,0 +1,187 @@
+package dev.weir.benchmarks.crash;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.weir.local.Folders;
+import dev.weir.local.Server;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.TreeSet;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicReference;
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.joining;
+
+/** One run: the job, its input and its faults, and the checks of what has come of them. */
+public final class CrashRun {
+  private static final String SEARCH_SINK = "/crash.joined.search";
+
+  private final Site site;
+  private final Queues queues;
+  private final Feed feed;
+  private final Input input;
+  private final Destinations destinations;
+  private final WeirCommand weir;
+  private final Path sent;
+  private final List<String> failures = new ArrayList<>();
+  private final long start = System.nanoTime();
+
+  /**
+   * The checks after the faults, and again after a loss was planted, if one was.
+   *
+   * @param lost how many rows that loss is of
+   */
+  public record Outcome(List<Check> afterFaults, int lost, List<Check> afterLoss) {}
+
+  private CrashRun(Site site, Queues queues, Feed feed, long seed, Path home, Path work)
+      throws IOException {
+    this.site = site;
+    this.queues = queues;
+    this.feed = feed;
+    input = new Input(seed);
+    destinations =
+        new Destinations(site.address(Server.ELASTICSEARCH), site.bucket().resolve("crash"));
+    weir = new WeirCommand(home, work, site.variables());
+    sent = Folders.create(work.resolve("sent"));
+  }
+
+  /**
+   * Runs on servers of its own, and tells its progress on standard error.
+   *
+   * @param home the unpacked distribution
+   * @param work an empty folder, in which the logs and the data are left
+   */
+  public static Outcome of(Path home, Path work, long seed, Scale scale, boolean plantsLoss)
+      throws Exception {
+    try (Site site = new Site(work, home.resolve("plugins"))) {
+      site.start();
+      try (Queues queues = new Queues(site.address(Server.SQS));
+          Feed feed = new Feed(queues, new GatewayClient(site.workers().gateways(), seed))) {
+        CrashRun run = new CrashRun(site, queues, feed, seed, home, work);
+        run.open();
+        run.endure(Fault.schedule(seed, scale), scale);
+        List<Check> afterFaults = run.checks(0);
+        int lost = plantsLoss ? run.plantLoss() : 0;
+        return new Outcome(afterFaults, lost, plantsLoss ? run.checks(lost) : List.of());
+      }
+    }
+  }
+
+  /** Starts the job, and sees the first windows through it. */
+  private void open() throws Exception {
+    weir.run("apply").successfulOut();
+    say("the job runs");
+    passWindows(Input.OPENING_WINDOWS);
+  }
+
+  /** Each turn has its share of the input, so a slow machine moves no fault past the last event. */
+  private void endure(List<Fault> faults, Scale scale) throws Exception {
+    List<Event> events = input.next(scale.windows - Input.OPENING_WINDOWS);
+    for (int turn = 0; turn < faults.size(); turn++) {
+      long end = System.nanoTime() + scale.turn.toNanos();
+      int from = events.size() * turn / faults.size();
+      feed.send(events.subList(from, events.size() * (turn + 1) / faults.size()), scale.turn);
+      Fault fault = faults.get(turn);
+      Thread.sleep(fault.after().toMillis());
+      say(fault + ", with " + destinations.markedWindows() + " windows in the lake");
+      site.suffer(fault);
+      TimeUnit.NANOSECONDS.sleep(end - System.nanoTime());
+      tend();
+    }
+    say("the faults are over");
+  }
+
+  /** Moves the Elasticsearch sink past a window that it has not read, and gives its row count. */
+  private int plantLoss() throws Exception {
+    Workers workers = site.workers();
+    workers.request("PUT", SEARCH_SINK + "/stop", "");
+    Patience.require(
+        "the sink to stop",
+        () -> workers.request("GET", SEARCH_SINK + "/status", "").path("tasks").isEmpty());
+    int before = Duck.join(feed.sent(), sent).size();
+    passWindows(1);
+    int lost = Duck.join(feed.sent(), sent).size() - before;
+    String offset =
+        "{\"partition\":{\"kafka_topic\":\"%s\",\"kafka_partition\":%s},\"offset\":{\"kafka_offset\":%s}}";
+    workers.request(
+        "PATCH",
+        SEARCH_SINK + "/offsets",
+        site.broker().ends("crash.joined").entrySet().stream()
+            .map(end -> offset.formatted(end.getKey().topic(), end.getKey().partition(), end.getValue()))
+            .collect(joining(",", "{\"offsets\":[", "]}")));
+    workers.request("PUT", SEARCH_SINK + "/resume", "");
+    say("moved the Elasticsearch sink past " + lost + " rows");
+    passWindows(1);
+    return lost;
+  }
+
+  private void passWindows(int count) throws Exception {
+    feed.send(input.next(count), Duration.ZERO);
+    Patience.require("window " + input.windows() + " to reach the lake", this::isThrough);
+  }
+
+  private boolean isThrough() throws Exception {
+    return tend() && destinations.markedWindows() == input.windows();
+  }
+
+  /** Notes and restarts the tasks that have failed, and says whether all events have been taken. */
+  private boolean tend() throws Exception {
+    for (String failure : site.workers().restartFailed()) {
+      say("a task has failed: " + failure);
+      failures.add(failure);
+    }
+    return feed.isDone();
+  }
+
+  /** A job that never comes to rest is checked all the same, which shows what it lacks. */
+  private List<Check> checks(int lost) throws Exception {
+    List<String> expected = Duck.join(feed.sent(), sent);
+    boolean rests =
+        Patience.until(
+            () ->
+                isThrough()
+                    && queues.left() == 0
+                    && destinations.documentCount() >= expected.size() - lost);
+    say(rests ? "the job has come to rest" : "the job does not come to rest");
+    long marked = destinations.markedWindows();
+    long left = queues.left();
+    Check audit = audit();
+    return List.of(
+        Check.ofRows("elasticsearch", expected, destinations.documents()),
+        Check.ofRows("parquet", expected, Duck.parquet(destinations.lake())),
+        new Check(
+            "markers", marked == input.windows(), marked + " of " + input.windows() + " windows"),
+        Check.ofLetters(feed.sent(), letters()),
+        new Check("queues", left == 0, left + " messages left"),
+        new Check(
+            "tasks",
+            failures.isEmpty(),
+            failures.isEmpty() ? "none failed" : String.join("; ", new TreeSet<>(failures))),
+        audit);
+  }
+
+  private List<JsonNode> letters() throws Exception {
+    String lines = weir.run("dead-letters", "--reveal").successfulOut();
+    return Web.JSON.readerFor(JsonNode.class).<JsonNode>readValues(lines).readAll();
+  }
+
+  /** Reports follow the records by a moment, so only a verdict of in-flight is asked for again. */
+  private Check audit() throws Exception {
+    AtomicReference<String> verdict = new AtomicReference<>();
+    Patience.until(
+        () -> {
+          WeirCommand.Result audit = weir.run("audit", "--verify", "--json");
+          String said = Web.JSON.readTree(audit.out()).path("verdict").asText(audit.err().strip());
+          verdict.set(said + ", exit code " + audit.code());
+          return !said.equals("in-flight");
+        });
+    String found = requireNonNull(verdict.get());
+    return new Check("audit", found.equals("balanced, exit code 0"), found);
+  }
+
+  private void say(String what) {
+    System.err.printf("%4d s  %s%n", Duration.ofNanos(System.nanoTime() - start).toSeconds(), what);
+  }
+}

@@ -1,0 +1,47 @@
+package dev.weir.benchmarks.crash;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.Stream;
+import static java.util.stream.Collectors.joining;
+
+/** What the sinks have written. */
+record Destinations(String search, Path lake) {
+  /** The documents by now; 0 if Elasticsearch cannot say. */
+  long documentCount() throws InterruptedException {
+    Web.ask("POST", search + "/crash/_refresh", "");
+    return Web.ask("GET", search + "/crash/_count", "")
+        .map(answer -> answer.path("count").asLong())
+        .orElse(0L);
+  }
+
+  /** Every document, spelled as {@link Duck} spells a row. */
+  List<String> documents() throws Exception {
+    List<String> rows = new ArrayList<>();
+    Web.insist("POST", search + "/crash/_refresh", "");
+    JsonNode page = Web.insist("POST", search + "/crash/_search?scroll=5m&size=10000", "{}");
+    while (!page.at("/hits/hits").isEmpty()) {
+      for (JsonNode source : page.findValues("_source")) {
+        rows.add(
+            Duck.COLUMNS.stream().map(name -> source.path(name).asText()).collect(joining(" ")));
+      }
+      String next = "{\"scroll\":\"5m\",\"scroll_id\":" + page.get("_scroll_id") + "}";
+      page = Web.insist("POST", search + "/_search/scroll", next);
+    }
+    return rows;
+  }
+
+  /** The folders that have their {@code _SUCCESS}. */
+  long markedWindows() throws IOException {
+    if (!Files.exists(lake)) {
+      return 0;
+    }
+    try (Stream<Path> folders = Files.list(lake)) {
+      return folders.filter(folder -> Files.exists(folder.resolve("_SUCCESS"))).count();
+    }
+  }
+}

@@ -1,0 +1,56 @@
+package dev.weir.benchmarks.crash;
+
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.TimeUnit;
+import static java.util.Objects.requireNonNull;
+
+/** The distribution's command, run on the job's file. What it last printed is kept beside that. */
+final class WeirCommand {
+  private final Path weir;
+  private final Path file;
+  private final Map<String, String> variables;
+
+  /** How a command has ended. */
+  record Result(int code, String out, String err) {
+    String successfulOut() {
+      if (code != 0) {
+        throw new IllegalStateException("weir has exited with " + code + ":\n" + out + err);
+      }
+      return out;
+    }
+  }
+
+  WeirCommand(Path home, Path work, Map<String, String> variables) throws IOException {
+    this.variables = variables;
+    weir = home.resolve("bin/weir");
+    file = work.resolve("crash.yaml");
+    try (InputStream job = requireNonNull(WeirCommand.class.getResourceAsStream("crash.yaml"))) {
+      Files.copy(job, file);
+    }
+  }
+
+  Result run(String command, String... flags) throws IOException, InterruptedException {
+    Path out = file.resolveSibling(command + ".out");
+    Path err = file.resolveSibling(command + ".err");
+    ProcessBuilder builder = new ProcessBuilder(weir.toString(), command, file.toString());
+    builder.command().addAll(List.of(flags));
+    builder.environment().putAll(variables);
+    builder.environment().remove("GATEWAY_PORT");
+    builder.environment().put("WEIR_OPTS", Site.QUICK_START);
+    builder.environment().put("JAVA_HOME", System.getProperty("java.home"));
+    Process process = builder.redirectOutput(out.toFile()).redirectError(err.toFile()).start();
+    try {
+      if (!process.waitFor(Patience.LIMIT.toSeconds(), TimeUnit.SECONDS)) {
+        throw new IllegalStateException("weir " + command + " does not end; see " + err);
+      }
+      return new Result(process.exitValue(), Files.readString(out), Files.readString(err));
+    } finally {
+      process.destroyForcibly();
+    }
+  }
+}

@@ -1,0 +1,39 @@
+package dev.weir.it;
+
+import dev.weir.benchmarks.crash.Check;
+import dev.weir.benchmarks.crash.CrashRun;
+import dev.weir.benchmarks.crash.Scale;
+import dev.weir.it.support.Built;
+import dev.weir.local.Folders;
+import dev.weir.local.LocalSearch;
+import java.nio.file.Path;
+import java.util.concurrent.TimeUnit;
+import org.junit.jupiter.api.Test;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import org.junit.jupiter.api.Timeout;
+
+/** The crash run's one-minute form, on servers of its own. */
+class CrashIT {
+  @Test
+  @Timeout(value = 20, unit = TimeUnit.MINUTES)
+  void noFaultLosesARowAndALossThatIsPlantedFailsBothTheComparisonAndTheAudit() throws Exception {
+    Path work = Folders.create(Built.WORK.resolve("crash"));
+    try {
+      CrashRun.Outcome outcome = CrashRun.of(Built.HOME, work, 1, Scale.SHORT, true);
+
+      assertThat(outcome.afterFaults()).isNotEmpty().allMatch(Check::holds);
+      assertThat(outcome.afterLoss())
+          .filteredOn(check -> !check.holds())
+          .map(check -> check.name() + ": " + check.found())
+          .satisfiesExactly(
+              rows ->
+                  assertThat(rows)
+                      .startsWith("elasticsearch: " + outcome.lost() + " rows lack")
+                      .endsWith("; 0 are extra"),
+              audit -> assertThat(audit).isEqualTo("audit: missing, exit code 1"));
+    } finally {
+      LocalSearch.deleteElsewhere(work.resolve("elasticsearch"));
+    }
+  }
+}
