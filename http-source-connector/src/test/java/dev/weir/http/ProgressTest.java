@@ -32,6 +32,7 @@ class ProgressTest {
               config.reader(Integer.MAX_VALUE),
               relay,
               counts,
+              ids -> {},
               clock::get);
       try (AutoCloseable port = Port.serve(config.route(), intake, clock::get)) {
         assertThat(lagAt(4999, relay, intake)).isEmpty();

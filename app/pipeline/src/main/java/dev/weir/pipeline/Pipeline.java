@@ -49,7 +49,8 @@ public record Pipeline(
           ? List.of()
           : Stream.concat(
                   Stream.of(
-                      SideTopics.stream(topic, Optional.of(partitions), replicas, topicConfig)),
+                      SideTopics.stream(topic, Optional.of(partitions), replicas, topicConfig),
+                      SideTopics.auditTopic(audit(), replicas)),
                   SideTopics.of(topic, replicas).stream())
               .toList();
     }
@@ -60,6 +61,11 @@ public record Pipeline(
      */
     public String deadLetters() {
       return SideTopics.deadLetters(writer.name());
+    }
+
+    /** Where its steps report for the audit. */
+    public String audit() {
+      return SideTopics.audit(writer.name());
     }
 
     /** Its source or join, and its sinks. */

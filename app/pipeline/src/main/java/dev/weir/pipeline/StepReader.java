@@ -11,6 +11,7 @@ import dev.weir.files.store.Location;
 import dev.weir.files.store.StoreOptions;
 import dev.weir.http.HttpSourceConfig;
 import dev.weir.reports.SideTopics;
+import dev.weir.reports.audit.AuditReport;
 import dev.weir.reports.sink.LetterOptions;
 import dev.weir.reports.source.SourceOptions;
 import dev.weir.reshape.StepKind;
@@ -57,6 +58,7 @@ final class StepReader {
     } else if (draft.type() == StepType.FOREIGN_SOURCE) {
       return new Writer(draft, ForeignBlock.source(topic, draft, draft.transforms(), values));
     }
+    draft.set(AuditReport.TOPIC, SideTopics.audit(topic));
     TransformChain chain = new TransformChain(draft, ownSource(topic, draft), values);
     chain.addToConnector(chain.addToWriter(draft.transforms()));
     return new Writer(draft, chain.shape());
@@ -81,6 +83,12 @@ final class StepReader {
       MysqlBlock.guard(input.draft(), chain);
     }
     chain.addToConnector(transforms);
+    if (!draft.type().isForeign()) {
+      draft.set(AuditReport.TOPIC, SideTopics.audit(stream));
+      if (transforms.stream().noneMatch(TransformChain::isForeign)) {
+        chain.markDropped();
+      }
+    }
     if (draft.type() == StepType.SQS_SINK) {
       draft.validated(SqsSinkConfig::new);
     } else if (draft.type() == StepType.ICEBERG_SINK) {

@@ -15,6 +15,7 @@ import dev.weir.join.plan.JoinOptions;
 import dev.weir.mysql.MysqlSourceConfig;
 import dev.weir.mysql.MysqlSourceConnector;
 import dev.weir.reports.KafkaAccess;
+import dev.weir.reports.audit.AuditReport;
 import dev.weir.reports.sink.LetterOptions;
 import dev.weir.reports.source.SourceOptions;
 import dev.weir.reshape.RowTransforms;
@@ -61,6 +62,7 @@ public enum StepType {
           SourceOptions.TOPIC,
           SourceOptions.READ_ID,
           LetterOptions.TOPIC,
+          AuditReport.TOPIC,
           KafkaAccess.BOOTSTRAP_SERVERS,
           RowTransforms.OPTION,
           JoinConfig.APPLICATION_ID,

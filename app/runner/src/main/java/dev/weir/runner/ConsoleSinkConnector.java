@@ -4,14 +4,18 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.weir.converters.RowLines;
 import dev.weir.options.WeirVersion;
+import dev.weir.reports.audit.SinkAudit;
 import dev.weir.rows.Json;
 import dev.weir.rows.Op;
 import dev.weir.rows.RowHeaders;
 import dev.weir.rows.connect.ConnectJson;
+import dev.weir.rows.connect.NoRow;
 import java.io.ByteArrayOutputStream;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
+import org.apache.kafka.clients.consumer.OffsetAndMetadata;
+import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.config.ConfigDef;
 import org.apache.kafka.connect.connector.Task;
 import org.apache.kafka.connect.errors.ConnectException;
@@ -22,6 +26,8 @@ import org.jspecify.annotations.Nullable;
 
 /** Prints each row as one line of JSON. It runs only within {@code weir run}. */
 public final class ConsoleSinkConnector extends SinkConnector {
+  private Map<String, String> given = Map.of();
+
   @Override
   public String version() {
     return WeirVersion.CURRENT;
@@ -33,7 +39,9 @@ public final class ConsoleSinkConnector extends SinkConnector {
   }
 
   @Override
-  public void start(Map<String, String> options) {}
+  public void start(Map<String, String> options) {
+    given = options;
+  }
 
   @Override
   public Class<? extends Task> taskClass() {
@@ -42,7 +50,7 @@ public final class ConsoleSinkConnector extends SinkConnector {
 
   @Override
   public List<Map<String, String>> taskConfigs(int maxTasks) {
-    return List.of(Map.of());
+    return List.of(given);
   }
 
   @Override
@@ -50,18 +58,25 @@ public final class ConsoleSinkConnector extends SinkConnector {
 
   /** The task. A batch is printed whole, so that the lines of two sinks never mix. */
   public static final class Printer extends SinkTask {
+    private SinkAudit audit = new SinkAudit(Map.of());
+
     @Override
     public String version() {
       return WeirVersion.CURRENT;
     }
 
     @Override
-    public void start(Map<String, String> options) {}
+    public void start(Map<String, String> options) {
+      audit = new SinkAudit(options);
+    }
 
     @Override
     public void put(Collection<SinkRecord> records) {
       ByteArrayOutputStream lines = new ByteArrayOutputStream();
       for (SinkRecord record : records) {
+        if (NoRow.is(record)) {
+          continue;
+        }
         String op = ConnectJson.header(record, RowHeaders.OP);
         byte[] row =
             record.value() == null
@@ -77,6 +92,13 @@ public final class ConsoleSinkConnector extends SinkConnector {
       if (System.out.checkError()) {
         throw new ConnectException("standard output is closed");
       }
+      audit.took(records);
+    }
+
+    @Override
+    public Map<TopicPartition, OffsetAndMetadata> preCommit(
+        Map<TopicPartition, OffsetAndMetadata> printed) {
+      return audit.finished(printed);
     }
 
     /** Weir's keys are JSON objects. Those of others are shown as text. */
@@ -89,6 +111,8 @@ public final class ConsoleSinkConnector extends SinkConnector {
     }
 
     @Override
-    public void stop() {}
+    public void stop() {
+      audit.close();
+    }
   }
 }

@@ -6,7 +6,9 @@ import dev.weir.reports.DeadLetter;
 import dev.weir.reports.DeadLetterWriter;
 import dev.weir.reports.SideTopics;
 import dev.weir.reports.Warnings;
+import dev.weir.reports.audit.SourceAudit;
 import dev.weir.rows.UnreadableException;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
@@ -16,14 +18,13 @@ import org.apache.kafka.connect.errors.ConnectException;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/**
- * A source task's side of the two side topics. With no {@code kafka.*} options it writes neither.
- */
+/** A source task's side of the side topics. With no {@code kafka.*} options it writes none. */
 public final class SourceReports implements AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(SourceReports.class);
 
   private final SourceOptions options;
   private final Optional<ProgressWriter> progress;
+  private final SourceAudit audit;
   private final Warnings warnings = new Warnings(LOG);
   private final Optional<DeadLetterWriter> deadLetters;
 
@@ -34,6 +35,14 @@ public final class SourceReports implements AutoCloseable {
         options
             .kafka()
             .map(kafka -> new ProgressWriter(kafka, Map.of(options, status), () -> true));
+    audit =
+        progress
+            .flatMap(writer -> writer.auditOf(options.topic()))
+            .orElseGet(() -> new SourceAudit(Optional.empty()));
+  }
+
+  public SourceAudit audit() {
+    return audit;
   }
 
   /**
@@ -57,6 +66,7 @@ public final class SourceReports implements AutoCloseable {
     // The reason quotes the message, so it goes to the dead letter and not to the log.
     warnings.warn(description + " cannot be read, and is skipped");
     if (options.discard() || deadLetters.isEmpty()) {
+      audit.filtered(List.of(id));
       return CompletableFuture.completedFuture(null);
     }
     DeadLetter letter =
@@ -73,7 +83,8 @@ public final class SourceReports implements AutoCloseable {
         .write(
             new ProducerRecord<>(
                 SideTopics.deadLetters(options.topic()), null, (byte[]) null, raw, headers),
-            description);
+            description)
+        .thenRun(() -> audit.setAside(id));
   }
 
   @Override
