@@ -2,10 +2,12 @@ package dev.weir.reports;
 
 import static java.util.Objects.requireNonNull;
 
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.function.Supplier;
 import org.apache.kafka.common.metrics.Gauge;
 import org.apache.kafka.common.metrics.JmxReporter;
@@ -16,13 +18,14 @@ import org.apache.kafka.common.metrics.PluginMetrics;
 import org.apache.kafka.common.utils.Time;
 import org.apache.kafka.connect.sink.SinkTaskContext;
 import org.apache.kafka.connect.source.SourceTaskContext;
-import org.jspecify.annotations.Nullable;
 
 /**
  * A task's figures, published through Connect's plugin metrics where the worker has them, else JMX.
  */
 public final class Gauges implements AutoCloseable {
-  private final @Nullable Metrics own;
+  private static final Duration RETRY = Duration.ofSeconds(1);
+
+  private final Runnable closing;
 
   /**
    * Publishes each of the figures that {@code figures} gives now.
@@ -30,14 +33,13 @@ public final class Gauges implements AutoCloseable {
    * @param context the task's context, of a source or a sink
    */
   public Gauges(Object context, String type, TaskId task, Supplier<Map<String, Long>> figures) {
-    own =
-        throughWorker(context, gaugesOf(figures))
-            ? null
-            : registered(type, task, gaugesOf(figures));
+    closing =
+        throughWorker(context, task, gaugesOf(figures))
+            .orElseGet(() -> registered(type, task, gaugesOf(figures))::close);
   }
 
   private Gauges(Metrics own) {
-    this.own = own;
+    closing = own::close;
   }
 
   /** Publishes figures that belong to no task of Connect's. */
@@ -59,24 +61,42 @@ public final class Gauges implements AutoCloseable {
   /** The worker removes its own metrics when the task stops. */
   @Override
   public void close() {
-    if (own != null) {
-      own.close();
-    }
+    closing.run();
   }
 
-  private static boolean throughWorker(Object context, Map<String, Gauge<Object>> gauges) {
+  /** What ends the publishing, unless the worker has no plugin metrics. */
+  private static Optional<Runnable> throughWorker(
+      Object context, TaskId task, Map<String, Gauge<Object>> gauges) {
     try {
       PluginMetrics metrics =
           context instanceof SourceTaskContext source
               ? source.pluginMetrics()
               : ((SinkTaskContext) context).pluginMetrics();
-      for (Map.Entry<String, Gauge<Object>> gauge : gauges.entrySet()) {
-        metrics.addMetric(
-            metrics.metricName(gauge.getKey(), gauge.getKey(), new LinkedHashMap<>()),
-            gauge.getValue());
-      }
-      return true;
+      return Optional.of(addWhenFree(metrics, task, gauges));
     } catch (NoSuchMethodError | NoClassDefFoundError beforeKafka41) {
+      return Optional.empty();
+    }
+  }
+
+  /**
+   * A worker that has given up waiting for a task to stop, as when Kafka is away, starts the next
+   * while the old one still has the names. The next then takes them over once they are free.
+   */
+  private static Runnable addWhenFree(
+      PluginMetrics metrics, TaskId task, Map<String, Gauge<Object>> waiting) {
+    Runnable publish =
+        () -> waiting.entrySet().removeIf(each -> added(metrics, each.getKey(), each.getValue()));
+    publish.run();
+    return waiting.isEmpty()
+        ? () -> {}
+        : new Background("publishing the gauges of " + task.connector(), RETRY, publish)::close;
+  }
+
+  private static boolean added(PluginMetrics metrics, String name, Gauge<Object> gauge) {
+    try {
+      metrics.addMetric(metrics.metricName(name, name, new LinkedHashMap<>()), gauge);
+      return true;
+    } catch (IllegalArgumentException taken) {
       return false;
     }
   }
