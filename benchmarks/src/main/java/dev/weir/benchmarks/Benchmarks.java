@@ -1,12 +1,11 @@
 package dev.weir.benchmarks;
 
 import dev.weir.benchmarks.crash.CrashCommand;
-import java.util.List;
-
 import dev.weir.local.Folders;
 import dev.weir.local.LocalStack;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
 
@@ -18,10 +17,12 @@ public final class Benchmarks {
     if (!String.join(" ", arguments)
         .matches(
             "sqs( [1-9]\\d{3,7})?|(join|elasticsearch|files|http)("
-                + " [1-9]\\d{5,8})?|restart|jsonl-csv( [1-9]\\d{1,4})?|streams( [1-9]\\d{0,2})?|" + CrashCommand.SYNTAX)) {
+                + " [1-9]\\d{5,8})?|restart|jsonl-csv( [1-9]\\d{1,4})?|streams( [1-9]\\d{0,2})?|"
+                + CrashCommand.SYNTAX)) {
       System.err.println(
           "usage: benchmarks/run sqs [messages] | join [rows] | restart | elasticsearch [documents]"
-              + " | files [rows] | jsonl-csv [megabytes] | streams [count] | http [rows] | " + CrashCommand.USAGE);
+              + " | files [rows] | jsonl-csv [megabytes] | streams [count] | http [rows] | "
+              + CrashCommand.USAGE);
       System.exit(2);
     }
     Path root = Path.of(System.getProperty("weir.root"));

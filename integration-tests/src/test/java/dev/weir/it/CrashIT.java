@@ -1,5 +1,7 @@
 package dev.weir.it;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import dev.weir.benchmarks.crash.Check;
 import dev.weir.benchmarks.crash.CrashRun;
 import dev.weir.benchmarks.crash.Scale;
@@ -9,8 +11,6 @@ import dev.weir.local.LocalSearch;
 import java.nio.file.Path;
 import java.util.concurrent.TimeUnit;
 import org.junit.jupiter.api.Test;
-import static org.assertj.core.api.Assertions.assertThat;
-
 import org.junit.jupiter.api.Timeout;
 
 /** The crash run's one-minute form, on servers of its own. */

@@ -1,5 +1,7 @@
 package dev.weir.benchmarks.crash;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.weir.local.ChildProcess;
 import dev.weir.local.Folders;
 import dev.weir.local.LocalKafka;
@@ -16,7 +18,6 @@ import org.apache.kafka.clients.consumer.KafkaConsumer;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.serialization.ByteArrayDeserializer;
 import org.jspecify.annotations.Nullable;
-import static java.util.Objects.requireNonNull;
 
 /**
  * The one broker. Weir reaches it through a relay, and the run itself directly.

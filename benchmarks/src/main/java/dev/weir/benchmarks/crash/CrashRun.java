@@ -1,5 +1,8 @@
 package dev.weir.benchmarks.crash;
 
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.joining;
+
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.weir.local.Folders;
 import dev.weir.local.Server;
@@ -11,8 +14,6 @@ import java.util.List;
 import java.util.TreeSet;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicReference;
-import static java.util.Objects.requireNonNull;
-import static java.util.stream.Collectors.joining;
 
 /** One run: the job, its input and its faults, and the checks of what has come of them. */
 public final class CrashRun {
@@ -109,7 +110,10 @@ public final class CrashRun {
         "PATCH",
         SEARCH_SINK + "/offsets",
         site.broker().ends("crash.joined").entrySet().stream()
-            .map(end -> offset.formatted(end.getKey().topic(), end.getKey().partition(), end.getValue()))
+            .map(
+                end ->
+                    offset.formatted(
+                        end.getKey().topic(), end.getKey().partition(), end.getValue()))
             .collect(joining(",", "{\"offsets\":[", "]}")));
     workers.request("PUT", SEARCH_SINK + "/resume", "");
     say("moved the Elasticsearch sink past " + lost + " rows");

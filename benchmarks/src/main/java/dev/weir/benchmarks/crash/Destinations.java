@@ -1,5 +1,7 @@
 package dev.weir.benchmarks.crash;
 
+import static java.util.stream.Collectors.joining;
+
 import com.fasterxml.jackson.databind.JsonNode;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -7,7 +9,6 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Stream;
-import static java.util.stream.Collectors.joining;
 
 /** What the sinks have written. */
 record Destinations(String search, Path lake) {

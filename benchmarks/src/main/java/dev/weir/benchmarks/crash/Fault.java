@@ -1,14 +1,12 @@
 package dev.weir.benchmarks.crash;
 
-import java.util.stream.Stream;
-
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.Random;
 import java.util.SplittableRandom;
-import java.util.SplittableRandom;
+import java.util.stream.Stream;
 
 /**
  * One thing that goes wrong.
@@ -47,7 +45,9 @@ record Fault(Kind kind, int worker, Relay.Cut cut, Duration after, Duration last
             new Fault(
                 kind,
                 random.nextInt(Workers.COUNT),
-                resetFirst.contains(kind) == (round % 2 == 0) ? Relay.Cut.RESET : Relay.Cut.NO_ANSWERS,
+                resetFirst.contains(kind) == (round % 2 == 0)
+                    ? Relay.Cut.RESET
+                    : Relay.Cut.NO_ANSWERS,
                 Duration.ofMillis(random.nextInt(longest / 4, longest / 2)),
                 Duration.ofMillis(random.nextInt(longest / 4, longest))));
       }

@@ -12,7 +12,7 @@ import java.util.concurrent.TimeUnit;
 /** Sends events in the background. Each side has one thread, and so keeps its order. */
 final class Feed implements AutoCloseable {
   private final List<Lane> lanes;
-  private final List<Future<?>> underWay = new ArrayList<>();
+  private final List<Future<?>> parts = new ArrayList<>();
   private final List<Event> sent = new ArrayList<>();
 
   private interface Sender {
@@ -54,18 +54,20 @@ final class Feed implements AutoCloseable {
   /** Spreads events over some time from now on, behind those that are under way. */
   void send(List<Event> events, Duration over) {
     sent.addAll(events);
-    lanes.forEach(lane -> underWay.add(lane.submit(events, over)));
+    lanes.forEach(lane -> parts.add(lane.submit(events, over)));
   }
 
   /** Whether all has been taken. It throws what a sender has failed with. */
   boolean isDone() throws InterruptedException, ExecutionException {
-    for (Future<?> part : List.copyOf(underWay)) {
+    boolean done = true;
+    for (Future<?> part : parts) {
       if (part.isDone()) {
         part.get();
-        underWay.remove(part);
+      } else {
+        done = false;
       }
     }
-    return underWay.isEmpty();
+    return done;
   }
 
   List<Event> sent() {

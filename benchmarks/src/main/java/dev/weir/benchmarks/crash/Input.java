@@ -2,11 +2,10 @@ package dev.weir.benchmarks.crash;
 
 import java.time.Duration;
 import java.time.LocalDateTime;
+import java.time.format.DateTimeFormatter;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Random;
-
-import java.time.format.DateTimeFormatter;
 
 /**
  * The events of a seed, window after window.

@@ -1,5 +1,7 @@
 package dev.weir.benchmarks.crash;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.weir.local.Artifacts;
 import dev.weir.local.Folders;
 import dev.weir.local.LocalKafka;
@@ -8,15 +10,13 @@ import dev.weir.local.Server;
 import java.io.IOException;
 import java.net.URI;
 import java.nio.file.Path;
+import java.util.EnumMap;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.stream.IntStream;
-import static java.util.Objects.requireNonNull;
-
-import java.util.EnumMap;
 
 /** All the servers of a run, and what can be done to them. */
 final class Site implements AutoCloseable {

@@ -1,5 +1,7 @@
 package dev.weir.benchmarks.crash;
 
+import static java.util.Objects.requireNonNull;
+
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Files;
@@ -7,7 +9,6 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.TimeUnit;
-import static java.util.Objects.requireNonNull;
 
 /** The distribution's command, run on the job's file. What it last printed is kept beside that. */
 final class WeirCommand {

@@ -1,5 +1,7 @@
 package dev.weir.benchmarks.crash;
 
+import static java.util.stream.Collectors.joining;
+
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.weir.local.ChildProcess;
 import dev.weir.local.Folders;
@@ -11,8 +13,6 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import static java.util.stream.Collectors.joining;
-
 import java.util.concurrent.atomic.AtomicReferenceArray;
 
 /** The two stock workers of one Connect cluster, each with a relay in front of its gateway. */
