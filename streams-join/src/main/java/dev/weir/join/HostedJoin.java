@@ -5,6 +5,7 @@ import java.time.Duration;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Supplier;
+import org.apache.kafka.common.errors.FencedInstanceIdException;
 import org.jspecify.annotations.Nullable;
 
 /** A join as its task sees it from the other side of the private loader: by the JDK's types. */
@@ -12,12 +13,18 @@ public final class HostedJoin implements Supplier<@Nullable Throwable>, AutoClos
   /** Connect does not tell a task that it is paused. It only stops polling it. */
   private static final Duration UNPOLLED = Duration.ofSeconds(1);
 
-  private final WindowJoin join;
+  /** More often than this, it is another connector that has the same {@code application.id}. */
+  private static final int MAX_RETURNS = 5;
+
+  private final Map<String, String> options;
   private final Background watcher;
-  private volatile long polled = System.nanoTime();
+  private volatile WindowJoin join;
+ private volatile long polled = System.nanoTime();
+ private int returns;
 
   public HostedJoin(Map<String, String> options) {
-    join = new WindowJoin(new JoinConfig(options), Optional.empty());
+    this.options = options;
+ join = start(options);
     watcher =
         new Background(
             "watching for a pause",
@@ -25,16 +32,35 @@ public final class HostedJoin implements Supplier<@Nullable Throwable>, AutoClos
             () -> join.setPaused(System.nanoTime() - polled > UNPOLLED.toNanos()));
   }
 
-  /** Why the join has stopped, or null while it runs. */
+  /**
+   * Why the join has stopped, or null while it runs.
+   *
+   * <p>A task that Connect has given up on may still join the group, and so fence the one that has
+   * replaced it. The one that Connect goes on polling is the rightful one, and returns.
+   */
   @Override
   public @Nullable Throwable get() {
     polled = System.nanoTime();
-    return join.failure().orElse(null);
+    Throwable failure = join.failure().orElse(null);
+    if (isFencing(failure) && returns++ < MAX_RETURNS) {
+      join.close();
+      join = start(options);
+      return null;
+    }
+    return failure;
   }
 
   @Override
   public void close() {
     watcher.close();
     join.close();
+  }
+
+private static WindowJoin start(Map<String, String> options) {
+    return SpareFolders.startIn(options, each -> new WindowJoin(new JoinConfig(each), Optional.empty()));
+  }
+
+  private static boolean isFencing(@Nullable Throwable fault) {
+    return fault instanceof FencedInstanceIdException || (fault != null && isFencing(fault.getCause()));
   }
 }

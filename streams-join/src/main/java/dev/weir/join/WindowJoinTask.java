@@ -1,6 +1,7 @@
 package dev.weir.join;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
 
 import dev.weir.options.WeirVersion;
 import java.util.List;
@@ -34,7 +35,8 @@ public final class WindowJoinTask extends SourceTask {
 
   @Override
   public @Nullable List<SourceRecord> poll() throws InterruptedException {
-    if (((Supplier<?>) requireNonNull(join)).get() instanceof Throwable failure) {
+    Supplier<?> running = (Supplier<?>) requireNonNull(join);
+    if (inPrivateLoader(() -> requireNonNullElse(running.get(), running)) instanceof Throwable failure) {
       throw new ConnectException(failure.getMessage(), failure);
     }
     Thread.sleep(250);

@@ -176,13 +176,22 @@ public final class CrashRun {
     AtomicReference<String> verdict = new AtomicReference<>();
     Patience.until(
         () -> {
-          WeirCommand.Result audit = weir.run("audit", "--verify", "--json");
-          String said = Web.JSON.readTree(audit.out()).path("verdict").asText(audit.err().strip());
-          verdict.set(said + ", exit code " + audit.code());
-          return !said.equals("in-flight");
+          verdict.set(verdictOf(weir.run("audit", "--verify", "--json")));
+          return !requireNonNull(verdict.get()).startsWith("in-flight");
         });
     String found = requireNonNull(verdict.get());
     return new Check("audit", found.equals("balanced, exit code 0"), found);
+  }
+
+  private static String verdictOf(WeirCommand.Result audit) throws IOException {
+    JsonNode said = Web.JSON.readTree(audit.out());
+    StringBuilder words = new StringBuilder(said.path("verdict").asText(audit.err().strip()));
+    for (JsonNode hop : said.path("hops")) {
+      if (!hop.path("verdict").asText().equals("balanced")) {
+        words.append(", at ").append(hop.path("name").asText());
+      }
+    }
+    return words + ", exit code " + audit.code();
   }
 
   private void say(String what) {

@@ -1,0 +1,42 @@
+package dev.weir.it;
+
+import dev.weir.it.support.Broker;
+import dev.weir.it.support.Built;
+import dev.weir.it.support.Eventually;
+import dev.weir.it.support.JoinInstances;
+import dev.weir.it.support.Worker;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.HashMap;
+import java.util.Map;
+import org.apache.kafka.clients.admin.NewTopic;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import static org.assertj.core.api.Assertions.assertThat;
+
+/** A join on a Connect worker, beside an instance that should have gone. */
+class HostedJoinIT {
+  @TempDir private Path folder;
+
+  @Test
+  void aTaskThatAnotherInstanceFencesTakesItsPlaceBack() throws IOException {
+    String name = Built.uniqueName();
+    Broker kafka = Broker.shared();
+    kafka.create(new NewTopic(name + ".l", 1, (short) 1));
+    kafka.create(new NewTopic(name + ".r", 1, (short) 1));
+    String properties = JoinInstances.byTimestamps(name, "n int") + "type=full\nwindow=1s\n";
+    Map<String, String> config = new HashMap<>();
+    properties.lines().map(line -> line.split("=")).forEach(pair -> config.put(pair[0], pair[1]));
+    config.put("connector.class", "dev.weir.join.WindowJoinConnector");
+    try (Worker worker = Worker.distributed(kafka, Map.of(), Map.of());
+        JoinInstances stray = new JoinInstances(folder, properties + "instance.id=task-0\n")) {
+      worker.put(name, config);
+      Eventually.holds(() -> assertThat(kafka.topics()).contains(name + ".progress"));
+      Eventually.holds(() -> assertThat(kafka.values(name + ".progress")).isNotEmpty());
+
+      assertThat(stray.start(Map.of()).exits(1).err()).contains("group.instance.id");
+
+      assertThat(worker.task(name).path("state").asText()).isEqualTo("RUNNING");
+    }
+  }
+}
