@@ -151,7 +151,7 @@ public final class CrashRun {
     say(rests ? "the job has come to rest" : "the job does not come to rest");
     long marked = destinations.markedWindows();
     long left = queues.left();
-    Check audit = audit();
+    Check audit = audit("audit", "--json");
     return List.of(
         Check.ofRows("elasticsearch", expected, destinations.documents()),
         Check.ofRows("parquet", expected, Duck.parquet(destinations.lake())),
@@ -163,7 +163,8 @@ public final class CrashRun {
             "tasks",
             failures.isEmpty(),
             failures.isEmpty() ? "none failed" : String.join("; ", new TreeSet<>(failures))),
-        audit);
+        audit,
+        audit("audit --verify", "--json", "--verify"));
   }
 
   private List<JsonNode> letters() throws Exception {
@@ -172,15 +173,15 @@ public final class CrashRun {
   }
 
   /** Reports follow the records by a moment, so only a verdict of in-flight is asked for again. */
-  private Check audit() throws Exception {
+  private Check audit(String name, String... flags) throws Exception {
     AtomicReference<String> verdict = new AtomicReference<>();
     Patience.until(
         () -> {
-          verdict.set(verdictOf(weir.run("audit", "--verify", "--json")));
+          verdict.set(verdictOf(weir.run("audit", flags)));
           return !requireNonNull(verdict.get()).startsWith("in-flight");
         });
     String found = requireNonNull(verdict.get());
-    return new Check("audit", found.equals("balanced, exit code 0"), found);
+    return new Check(name, found.equals("balanced, exit code 0"), found);
   }
 
   private static String verdictOf(WeirCommand.Result audit) throws IOException {

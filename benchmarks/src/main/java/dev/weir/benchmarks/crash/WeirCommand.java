@@ -10,11 +10,12 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.TimeUnit;
 
-/** The distribution's command, run on the job's file. What it last printed is kept beside that. */
+/** The distribution's command, run on the job's file. What it prints is kept beside that. */
 final class WeirCommand {
   private final Path weir;
   private final Path file;
   private final Map<String, String> variables;
+ private int runs;
 
   /** How a command has ended. */
   record Result(int code, String out, String err) {
@@ -36,8 +37,9 @@ final class WeirCommand {
   }
 
   Result run(String command, String... flags) throws IOException, InterruptedException {
-    Path out = file.resolveSibling(command + ".out");
-    Path err = file.resolveSibling(command + ".err");
+    String name = ++runs + "-" + command;
+    Path out = file.resolveSibling(name + ".out");
+    Path err = file.resolveSibling(name + ".err");
     ProcessBuilder builder = new ProcessBuilder(weir.toString(), command, file.toString());
     builder.command().addAll(List.of(flags));
     builder.environment().putAll(variables);
