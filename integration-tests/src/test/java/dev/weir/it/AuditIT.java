@@ -1,5 +1,7 @@
 package dev.weir.it;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.weir.it.support.Broker;
 import dev.weir.it.support.Built;
@@ -22,7 +24,6 @@ import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.common.TopicPartition;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
-import static org.assertj.core.api.Assertions.assertThat;
 
 /** The audit of runs that go well, and of losses that are planted between them. */
 class AuditIT {
@@ -65,7 +66,11 @@ class AuditIT {
     Files.write(
         folder.resolve("in.jsonl"),
         IntStream.range(from, until)
-            .mapToObj(id -> id == 4 ? "{oops" : "{\"id\":%d,\"n\":\"%s\"}".formatted(id, id == 7 ? "seven" : id))
+            .mapToObj(
+                id ->
+                    id == 4
+                        ? "{oops"
+                        : "{\"id\":%d,\"n\":\"%s\"}".formatted(id, id == 7 ? "seven" : id))
             .toList(),
         StandardOpenOption.CREATE,
         StandardOpenOption.APPEND);
@@ -95,10 +100,13 @@ class AuditIT {
 
     // One sink stays behind, and is then moved past two records.
     append(101, 106);
-    Files.writeString(folder.resolve("p.yaml"), pipeline.replaceAll("(?s)      search:.*      lake:", "      lake:"));
+    Files.writeString(
+        folder.resolve("p.yaml"),
+        pipeline.replaceAll("(?s)      search:.*      lake:", "      lake:"));
     weir("run", "--bounded").succeeds();
     Files.writeString(folder.resolve("p.yaml"), pipeline);
-    assertThat(table(weir("audit").succeeds().out())).endsWith("in.search has yet to commit 5 records", "verdict: in-flight");
+    assertThat(table(weir("audit").succeeds().out()))
+        .endsWith("in.search has yet to commit 5 records", "verdict: in-flight");
     kafka.commit("connect-" + topic + ".search", new TopicPartition(topic, 0), 91);
     JsonNode audit = Http.parse(weir("audit", "--json").exits(1).out());
     assertThat(audit.get("verdict").asText()).isEqualTo("missing");
@@ -118,10 +126,12 @@ class AuditIT {
     kafka.expire(topic + ".dead-letters");
     assertThat(table(weir("audit").exits(1).out()))
         .anyMatch(line -> line.startsWith("in set aside 1 message that the dead letters lack"))
-        .anyMatch(line -> line.startsWith("in.search set aside 1 record that the dead letters lack"));
+        .anyMatch(
+            line -> line.startsWith("in.search set aside 1 record that the dead letters lack"));
     assertThat(weir("audit", "--since", "0s").succeeds().out()).endsWith("verdict: balanced\n");
     kafka.delete(topic);
-    assertThat(table(weir("audit").exits(1).out())).anyMatch(line -> line.startsWith("in wrote 94 records that Kafka has lost"));
+    assertThat(table(weir("audit").exits(1).out()))
+        .anyMatch(line -> line.startsWith("in wrote 94 records that Kafka has lost"));
   }
 
   @Test
@@ -130,9 +140,15 @@ class AuditIT {
         folder.resolve("p.yaml"),
         PIPELINE
             .replace("NAME", name)
-            .replaceAll("(?s)      search:.*", "      none: {type: console, transforms: [class: org.apache.kafka.connect.transforms.Filter]}\n"));
+            .replaceAll(
+                "(?s)      search:.*",
+                "      none: {type: console, transforms: [class:"
+                    + " org.apache.kafka.connect.transforms.Filter]}\n"));
     append(1, 4);
     assertThat(table(weir("run", "--bounded").succeeds().err()))
-        .contains("in.none/transforms ? ? ? ? ? ? unknown", "in.none 0 0 0 0 0 0 balanced", "verdict: unknown");
+        .contains(
+            "in.none/transforms ? ? ? ? ? ? unknown",
+            "in.none 0 0 0 0 0 0 balanced",
+            "verdict: unknown");
   }
 }

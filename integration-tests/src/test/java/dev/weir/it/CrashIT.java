@@ -31,8 +31,12 @@ class CrashIT {
                   assertThat(rows)
                       .startsWith("elasticsearch: " + outcome.lost() + " rows lack")
                       .endsWith("; 0 are extra"),
-              audit -> assertThat(audit).isEqualTo("audit: missing, at crash.joined.search, exit code 1"),
- verified -> assertThat(verified).isEqualTo("audit --verify: missing, at crash.joined.search, exit code 1"));
+              audit ->
+                  assertThat(audit)
+                      .isEqualTo("audit: missing, at crash.joined.search, exit code 1"),
+              verified ->
+                  assertThat(verified)
+                      .isEqualTo("audit --verify: missing, at crash.joined.search, exit code 1"));
     } finally {
       LocalSearch.deleteElsewhere(work.resolve("elasticsearch"));
     }

@@ -1,5 +1,7 @@
 package dev.weir.it;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import dev.weir.it.support.Built;
 import dev.weir.it.support.Command;
 import dev.weir.it.support.DocsPage;
@@ -7,14 +9,14 @@ import java.nio.file.Path;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
-import static org.assertj.core.api.Assertions.assertThat;
 
 /** The first page of the manual, typed as it stands, short of the install and the cluster. */
 class GettingStartedIT {
   @Test
   void itsCommandsDoWhatItSays(@TempDir Path folder) {
     String script = String.join("", new DocsPage("getting-started.md").blocks("sh").subList(1, 3));
-    Map<String, String> path = Map.of("PATH", Built.HOME.resolve("bin") + ":" + System.getenv("PATH"));
+    Map<String, String> path =
+        Map.of("PATH", Built.HOME.resolve("bin") + ":" + System.getenv("PATH"));
     assertThat(Command.run(folder, path, "sh", "-ec", script).succeeds().out())
         .contains("\"amount\":24.5", ".parquet", "unreadable", "2 matched, 1 unmatched")
         .endsWith("verdict: balanced\n");

@@ -1,8 +1,11 @@
 package dev.weir.it;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import dev.weir.it.support.Broker;
 import dev.weir.it.support.Built;
 import dev.weir.it.support.Eventually;
+import dev.weir.it.support.Http;
 import dev.weir.it.support.JoinInstances;
 import dev.weir.it.support.Worker;
 import java.io.IOException;
@@ -12,7 +15,6 @@ import java.util.Map;
 import org.apache.kafka.clients.admin.NewTopic;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
-import static org.assertj.core.api.Assertions.assertThat;
 
 /** A join on a Connect worker, beside an instance that should have gone. */
 class HostedJoinIT {
@@ -37,6 +39,10 @@ class HostedJoinIT {
       assertThat(stray.start(Map.of()).exits(1).err()).contains("group.instance.id");
 
       assertThat(worker.task(name).path("state").asText()).isEqualTo("RUNNING");
+      assertThat(Http.get(worker.url("/connectors/" + name + "/tasks")).ok().toString())
+          .as("a task's config names no folder of the connector's worker")
+          .contains(name + ".l")
+          .doesNotContain("state.dir");
     }
   }
 }

@@ -1,7 +1,11 @@
 package dev.weir.join;
 
+import static java.util.Objects.requireNonNullElse;
+
 import dev.weir.reports.Background;
+import java.nio.file.Path;
 import java.time.Duration;
+import java.util.HashMap;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Supplier;
@@ -10,6 +14,12 @@ import org.jspecify.annotations.Nullable;
 
 /** A join as its task sees it from the other side of the private loader: by the JDK's types. */
 public final class HostedJoin implements Supplier<@Nullable Throwable>, AutoCloseable {
+  /**
+   * In a task's config, its folder within the temporary one. Only the task's own worker knows where
+   * that is, and a config that changed as the connector moved would restart every task.
+   */
+  static final String FOLDER = "weir.folder";
+
   /** Connect does not tell a task that it is paused. It only stops polling it. */
   private static final Duration UNPOLLED = Duration.ofSeconds(1);
 
@@ -19,12 +29,16 @@ public final class HostedJoin implements Supplier<@Nullable Throwable>, AutoClos
   private final Map<String, String> options;
   private final Background watcher;
   private volatile WindowJoin join;
- private volatile long polled = System.nanoTime();
- private int returns;
+  private volatile long polled = System.nanoTime();
+  private int returns;
 
-  public HostedJoin(Map<String, String> options) {
-    this.options = options;
- join = start(options);
+  public HostedJoin(Map<String, String> config) {
+    options = new HashMap<>(config);
+    String folder = requireNonNullElse(options.remove(FOLDER), "task");
+    options.putIfAbsent(
+        JoinConfig.STATE_DIR,
+        Path.of(System.getProperty("java.io.tmpdir"), "weir-join", folder).toString());
+    join = start(options);
     watcher =
         new Background(
             "watching for a pause",
@@ -56,11 +70,13 @@ public final class HostedJoin implements Supplier<@Nullable Throwable>, AutoClos
     join.close();
   }
 
-private static WindowJoin start(Map<String, String> options) {
-    return SpareFolders.startIn(options, each -> new WindowJoin(new JoinConfig(each), Optional.empty()));
+  private static WindowJoin start(Map<String, String> options) {
+    return SpareFolders.startIn(
+        options, each -> new WindowJoin(new JoinConfig(each), Optional.empty()));
   }
 
   private static boolean isFencing(@Nullable Throwable fault) {
-    return fault instanceof FencedInstanceIdException || (fault != null && isFencing(fault.getCause()));
+    return fault instanceof FencedInstanceIdException
+        || (fault != null && isFencing(fault.getCause()));
   }
 }

@@ -9,8 +9,8 @@ import org.slf4j.LoggerFactory;
 
 /**
  * Finds a task a folder for its state. Its own may still be locked by the task that it replaces:
- * one that is slow to stop, or that is frozen in another worker on the same host. The folder is only
- * a copy of what Kafka holds, so a spare one beside it serves as well, and nobody has to wait.
+ * one that is slow to stop, or that is frozen in another worker on the same host. The folder is
+ * only a copy of what Kafka holds, so a spare one beside it serves as well, and nobody has to wait.
  */
 final class SpareFolders {
   private static final Logger LOG = LoggerFactory.getLogger(SpareFolders.class);
@@ -33,7 +33,7 @@ final class SpareFolders {
         }
         String folder = options.get(JoinConfig.STATE_DIR) + "-spare-" + spare;
         LOG.info("{} is in use; trying {}", tried.get(JoinConfig.STATE_DIR), folder);
-tried.put(JoinConfig.STATE_DIR, folder);
+        tried.put(JoinConfig.STATE_DIR, folder);
       }
     }
   }

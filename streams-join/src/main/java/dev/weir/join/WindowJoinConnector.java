@@ -43,17 +43,16 @@ public final class WindowJoinConnector extends SourceConnector {
 
   @Override
   public List<Map<String, String>> taskConfigs(int maxTasks) {
-    String stateDir =
-        options.getOrDefault(
-            JoinConfig.STATE_DIR,
-            Path.of(System.getProperty("java.io.tmpdir"), "weir-join").toString());
+
     List<Map<String, String>> configs = new ArrayList<>();
     for (int task = 0; task < maxTasks; task++) {
       Map<String, String> config = new HashMap<>(options);
       config.put(
           JoinConfig.INSTANCE_ID,
           options.getOrDefault(JoinConfig.INSTANCE_ID, "task") + "-" + task);
-      config.put(JoinConfig.STATE_DIR, Path.of(stateDir, "task-" + task).toString());
+      String folder = "task-" + task;
+      config.put(HostedJoin.FOLDER, folder);
+      config.computeIfPresent(JoinConfig.STATE_DIR, (key, all) -> Path.of(all, folder).toString());
       configs.add(config);
     }
     return configs;

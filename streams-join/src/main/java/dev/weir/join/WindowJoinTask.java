@@ -36,7 +36,8 @@ public final class WindowJoinTask extends SourceTask {
   @Override
   public @Nullable List<SourceRecord> poll() throws InterruptedException {
     Supplier<?> running = (Supplier<?>) requireNonNull(join);
-    if (inPrivateLoader(() -> requireNonNullElse(running.get(), running)) instanceof Throwable failure) {
+    if (inPrivateLoader(() -> requireNonNullElse(running.get(), running))
+        instanceof Throwable failure) {
       throw new ConnectException(failure.getMessage(), failure);
     }
     Thread.sleep(250);

@@ -1,17 +1,17 @@
 package dev.weir.join;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import java.io.IOException;
 import java.net.InetAddress;
+import java.net.ServerSocket;
 import java.nio.file.Path;
 import java.util.Map;
 import org.apache.kafka.streams.KafkaStreams;
+import org.apache.kafka.streams.StreamsBuilder;
 import org.apache.kafka.streams.StreamsConfig;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
-import static org.assertj.core.api.Assertions.assertThat;
-
-import java.net.ServerSocket;
-import org.apache.kafka.streams.StreamsBuilder;
 
 class SpareFoldersTest {
   @TempDir private Path folder;
@@ -28,10 +28,14 @@ class SpareFoldersTest {
     try (ServerSocket silent = new ServerSocket(0, 50, InetAddress.getLoopbackAddress())) {
       Map<String, String> options =
           Map.of(
-              "application.id", "join",
-              "bootstrap.servers", "127.0.0.1:" + silent.getLocalPort(),
-              "enable.metrics.push", "false",
-              "state.dir", folder.resolve("task-0").toString());
+              "application.id",
+              "join",
+              "bootstrap.servers",
+              "127.0.0.1:" + silent.getLocalPort(),
+              "admin.request.timeout.ms", "100",
+"admin.default.api.timeout.ms", "100",
+              "state.dir",
+              folder.resolve("task-0").toString());
       KafkaStreams old = SpareFolders.startIn(options, SpareFoldersTest::withState);
       try (old) {
         assertThat(folder.toFile().list()).containsExactly("task-0");

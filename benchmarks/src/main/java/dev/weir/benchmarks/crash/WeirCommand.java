@@ -15,7 +15,7 @@ final class WeirCommand {
   private final Path weir;
   private final Path file;
   private final Map<String, String> variables;
- private int runs;
+  private int runs;
 
   /** How a command has ended. */
   record Result(int code, String out, String err) {
