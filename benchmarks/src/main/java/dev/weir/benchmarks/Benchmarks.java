@@ -1,9 +1,11 @@
 package dev.weir.benchmarks;
 
+import dev.weir.benchmarks.crash.CrashCommand;
 import dev.weir.local.Folders;
 import dev.weir.local.LocalStack;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
 
@@ -15,10 +17,12 @@ public final class Benchmarks {
     if (!String.join(" ", arguments)
         .matches(
             "sqs( [1-9]\\d{3,7})?|(join|elasticsearch|files|http)("
-                + " [1-9]\\d{5,8})?|restart|jsonl-csv( [1-9]\\d{1,4})?|streams( [1-9]\\d{0,2})?")) {
+                + " [1-9]\\d{5,8})?|restart|jsonl-csv( [1-9]\\d{1,4})?|streams( [1-9]\\d{0,2})?|"
+                + CrashCommand.SYNTAX)) {
       System.err.println(
           "usage: benchmarks/run sqs [messages] | join [rows] | restart | elasticsearch [documents]"
-              + " | files [rows] | jsonl-csv [megabytes] | streams [count] | http [rows]");
+              + " | files [rows] | jsonl-csv [megabytes] | streams [count] | http [rows] | "
+              + CrashCommand.USAGE);
       System.exit(2);
     }
     Path root = Path.of(System.getProperty("weir.root"));
@@ -30,6 +34,9 @@ public final class Benchmarks {
     Path home;
     try (Stream<Path> built = Files.list(root.resolve("app/distribution/target/unpacked"))) {
       home = built.findFirst().orElseThrow();
+    }
+    if (arguments[0].equals("crash")) {
+      System.exit(CrashCommand.run(work, home, List.of(arguments)));
     }
     Optional<Integer> size = Stream.of(arguments).skip(1).map(Integer::valueOf).findFirst();
     switch (arguments[0]) {
