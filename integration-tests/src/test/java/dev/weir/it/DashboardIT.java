@@ -1,6 +1,10 @@
 package dev.weir.it;
 
+import static java.util.stream.Collectors.joining;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import dev.weir.it.support.Broker;
+import dev.weir.it.support.Browser;
 import dev.weir.it.support.Built;
 import dev.weir.it.support.Command;
 import dev.weir.it.support.Eventually;
@@ -22,10 +26,6 @@ import org.apache.kafka.clients.admin.NewTopic;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
-import static java.util.stream.Collectors.joining;
-import static org.assertj.core.api.Assertions.assertThat;
-
-import dev.weir.it.support.Browser;
 import org.openqa.selenium.Keys;
 
 /** The dashboard in a real browser, used by keyboard alone. */
@@ -84,7 +84,8 @@ class DashboardIT {
     Path file =
         Files.write(
             folder.resolve("orders.jsonl"),
-            List.of(row.formatted(1, MARKUP), row.formatted(2, "lamp"), row.formatted("[]", "bad")));
+            List.of(
+                row.formatted(1, MARKUP), row.formatted(2, "lamp"), row.formatted("[]", "bad")));
     return Map.of("ORDERS", file.toString());
   }
 
@@ -156,7 +157,11 @@ class DashboardIT {
     browser.photograph("dashboard-plan");
     browser.press("#apply");
     browser.press(".plan a");
-    assertThat(Http.get(worker.url("/connectors/" + name + ".orders/config")).ok().get("path").asText())
+    assertThat(
+            Http.get(worker.url("/connectors/" + name + ".orders/config"))
+                .ok()
+                .get("path")
+                .asText())
         .isEqualTo("${env:ORDERS}");
   }
 

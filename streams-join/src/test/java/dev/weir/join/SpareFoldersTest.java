@@ -32,8 +32,10 @@ class SpareFoldersTest {
               "join",
               "bootstrap.servers",
               "127.0.0.1:" + silent.getLocalPort(),
-              "admin.request.timeout.ms", "100",
-"admin.default.api.timeout.ms", "100",
+              "admin.request.timeout.ms",
+              "100",
+              "admin.default.api.timeout.ms",
+              "100",
               "state.dir",
               folder.resolve("task-0").toString());
       KafkaStreams old = SpareFolders.startIn(options, SpareFoldersTest::withState);
