@@ -38,6 +38,9 @@ public final class Benchmarks {
     if (arguments[0].equals("crash")) {
       System.exit(CrashCommand.run(work, home, List.of(arguments)));
     }
+    if (AuditCost.isAsked()) {
+      System.setProperty("weir.alone", "true");
+    }
     Optional<Integer> size = Stream.of(arguments).skip(1).map(Integer::valueOf).findFirst();
     switch (arguments[0]) {
       case "sqs" -> SqsBenchmark.run(work, home.resolve("plugins"), size.orElse(600_000));
@@ -50,5 +53,6 @@ public final class Benchmarks {
       case "http" -> HttpBenchmark.run(work, home.resolve("plugins"), size.orElse(10_000_000));
       default -> RestartBenchmark.run(work, home);
     }
+    AuditCost.printIfAsked(work);
   }
 }

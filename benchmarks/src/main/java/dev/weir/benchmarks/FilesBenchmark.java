@@ -103,6 +103,8 @@ final class FilesBenchmark {
             Integer.toString(Lake.PARTITIONS),
             "topics",
             Lake.TOPIC,
+            "audit.topic",
+            Lake.TOPIC + ".audit-reports",
             "path",
             lake.folder().toString(),
             "schema",

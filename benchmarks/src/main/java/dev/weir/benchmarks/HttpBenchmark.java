@@ -130,6 +130,7 @@ final class HttpBenchmark {
     source.put("port", Integer.toString(port));
     source.put("token", Senders.TOKEN);
     source.put("topic", topic);
+    source.put("audit.topic", topic + ".audit-reports");
     source.put("kafka.bootstrap.servers", kafka.brokers());
     source.put("key.converter", "dev.weir.converters.RowConverter");
     source.put("value.converter", "dev.weir.converters.RowConverter");

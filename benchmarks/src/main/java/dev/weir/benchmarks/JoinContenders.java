@@ -57,6 +57,8 @@ record JoinContenders(String brokers, Path work, Path home) {
                 brokers,
                 "topic",
                 topic,
+                "audit.topic",
+                topic + ".audit-reports",
                 "type",
                 "full",
                 "window",
@@ -100,7 +102,10 @@ record JoinContenders(String brokers, Path work, Path home) {
             "JAVA_HOME",
             System.getProperty("java.home"),
             "WEIR_OPTS",
-            "-Xmx" + HEAP + " " + System.getProperty("weir.options", "")),
+            String.join(
+                " ",
+                AuditCost.recording(
+                    List.of("-Xmx" + HEAP, System.getProperty("weir.options", ""))))),
         folder);
   }
 

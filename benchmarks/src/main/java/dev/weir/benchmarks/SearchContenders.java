@@ -75,9 +75,16 @@ record SearchContenders(LocalStack stack, Path work, Path plugins) {
         index,
         plugins,
         Map.of(
-            "connector.class", "dev.weir.elasticsearch.ElasticsearchSinkConnector",
-            "id.fields", Orders.ID_FIELDS,
-            "ignore.fields", Orders.IGNORED));
+            "connector.class",
+            "dev.weir.elasticsearch.ElasticsearchSinkConnector",
+            "audit.topic",
+            TOPIC + ".audit-reports",
+            "kafka.bootstrap.servers",
+            stack.address(Server.KAFKA),
+            "id.fields",
+            Orders.ID_FIELDS,
+            "ignore.fields",
+            Orders.IGNORED));
   }
 
   private ChildProcess worker(SearchIndex index, Path pluginPath, Map<String, String> own) {

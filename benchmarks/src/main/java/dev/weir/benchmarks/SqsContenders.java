@@ -93,7 +93,7 @@ record SqsContenders(LocalStack stack, Path work, Path plugins) {
         work);
   }
 
-  /** The plugin on a stock standalone worker. It decodes every field, and reports its progress. */
+  /** The plugin on a stock standalone worker. It decodes every field, and writes its reports. */
   ChildProcess weir(Backlog backlog) {
     Path folder = work.resolve(backlog.name());
     Map<String, String> source = new HashMap<>();
@@ -102,6 +102,7 @@ record SqsContenders(LocalStack stack, Path work, Path plugins) {
     source.put("url", backlog.url());
     source.put("delete.message", "true");
     source.put("topic", backlog.name());
+    source.put("audit.topic", backlog.name() + ".audit-reports");
     source.put("schema", Backlog.SCHEMA);
     source.put("kafka.bootstrap.servers", stack.address(Server.KAFKA));
     source.put("producer.override.batch.size", "262144");
@@ -123,7 +124,8 @@ record SqsContenders(LocalStack stack, Path work, Path plugins) {
     List<Path> connectors =
         List.of(Folders.writeProperties(folder.resolve("source.properties"), source));
     Map<String, String> environment = new HashMap<>(stack.endpoints());
-    environment.putAll(TUNED);
+    environment.put(
+        "JDK_JAVA_OPTIONS", String.join(" ", AuditCost.recording(JoinContenders.JVM_TUNING)));
     return new LocalKafka(ARTIFACTS)
         .worker(
             folder,

@@ -41,7 +41,7 @@ final class Standalone {
                 LocalKafka.VERSION,
                 worker,
                 connectors,
-                Map.of("JDK_JAVA_OPTIONS", String.join(" ", jvmOptions)),
+                Map.of("JDK_JAVA_OPTIONS", String.join(" ", AuditCost.recording(jvmOptions))),
                 "256m"));
   }
 }
