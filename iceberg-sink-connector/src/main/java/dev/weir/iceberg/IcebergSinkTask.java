@@ -14,6 +14,7 @@ import java.util.Map;
 import org.apache.kafka.clients.consumer.OffsetAndMetadata;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.utils.Utils;
+import org.apache.kafka.connect.errors.RetriableException;
 import org.apache.kafka.connect.sink.SinkRecord;
 import org.apache.kafka.connect.sink.SinkTask;
 import org.jspecify.annotations.Nullable;
@@ -65,14 +66,16 @@ public final class IcebergSinkTask extends SinkTask {
   @Override
   public void put(Collection<SinkRecord> records) {
     Parts own = requireNonNull(parts);
+    context.timeout(CALL_MILLIS);
     try {
       List<SinkRecord> rows = records.stream().map(own.rows()::of).toList();
       own.audit().vouchFor(records);
       own.stock().write(rows, own.table().schemaId());
+    } catch (RetriableException unreported) {
+      throw unreported;
     } catch (RuntimeException e) {
       throw Faults.of(tableName, e);
     }
-    context.timeout(CALL_MILLIS);
   }
 
   /**

@@ -124,10 +124,10 @@ record Hops(Pipeline pipeline, Facts facts) {
     Map<Hop.Count, Long> counts = new EnumMap<>(Hop.Count.class);
     counts.putAll(hop.counts());
     for (Hop.Count count : List.of(Hop.Count.WAITING, Hop.Count.MISSING)) {
-      counts.merge(count, input.total(count), Long::sum);
+      counts.computeIfPresent(count, (same, own) -> own + input.total(count));
     }
     return new Hop(name, stream.name(), hop.kind(), counts, hop.minutes(), hop.findings())
-        .with(hop.counts().isEmpty() ? List.of() : input.findings());
+        .with(input.findings());
   }
 
   private Evidence evidenceOf(Pipeline.DataStream join, long since) {

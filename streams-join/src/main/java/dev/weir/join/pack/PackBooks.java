@@ -6,11 +6,8 @@ import dev.weir.reports.audit.IdSum;
 import dev.weir.reports.audit.JoinReport;
 import dev.weir.reports.audit.Spans;
 import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.List;
-import java.util.Map;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
-import org.apache.kafka.common.TopicPartition;
 
 /**
  * What a task of the first stage tallies for the audit. It is taken before every commit, so only
@@ -20,7 +17,6 @@ final class PackBooks {
   private final Spans spans = new Spans();
   private final Tally letters = new Tally();
   private final List<Tally> packed = new ArrayList<>();
-  private final Map<TopicPartition, Long> finished = new HashMap<>();
   private List<IdSum> reportedTotals;
   private JoinReport.Packing reported = new JoinReport.Packing(0, 0, 0, List.of());
 
@@ -60,14 +56,9 @@ final class PackBooks {
 
   /** The records since the last call. Their rows are safe once the transaction commits. */
   List<AuditReport.Span> takeSpans() {
-    List<AuditReport.Span> all = new ArrayList<>(spans.take());
-    for (AuditReport.Span took : all) {
-      long first = took.offsets().first();
-      long from = Math.min(first, finished.getOrDefault(took.place(), first));
-      spans.add(AuditReport.Deed.FINISHED, took.place(), from, took.offsets().end());
-      finished.put(took.place(), took.offsets().end());
-    }
-    all.addAll(spans.take());
+    List<AuditReport.Span> taken = spans.take();
+    List<AuditReport.Span> all = new ArrayList<>(taken);
+    taken.forEach(took -> all.add(AuditReport.Span.finished(took.place(), took.offsets())));
     return all;
   }
 

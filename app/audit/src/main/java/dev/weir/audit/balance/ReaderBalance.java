@@ -30,10 +30,7 @@ import org.apache.kafka.common.TopicPartition;
  */
 public final class ReaderBalance {
   static final String SILENT =
-      "reports nothing; its plugin or its config may be older than the audit";
-
-  /** A gap of so few offsets may be only the markers of transactions. */
-  private static final int MARKERS = 8;
+      "reports nothing; it has not run, or its plugin or config is older than the audit";
 
   private final String name;
   private final Facts facts;
@@ -44,8 +41,6 @@ public final class ReaderBalance {
   private final Faults skipped = new Faults();
   private final Faults unreported = new Faults();
   private final Faults unlettered = new Faults();
-  private final Faults expired = new Faults();
-  private final Faults doubtful = new Faults();
 
   /**
    * A topic, and how it is read.
@@ -70,7 +65,16 @@ public final class ReaderBalance {
   public static Tally of(
       String name, List<Input> inputs, Facts facts, Function<Instant, Optional<String>> mend) {
     Tally tally = new Tally();
-    inputs.forEach(input -> new ReaderBalance(name, input, facts, tally).weigh(mend));
+    Reports reports = facts.reportsOf(name);
+    boolean owesReports = reports.earlier() == Reports.Earlier.NOTHING;
+    for (Input input : inputs) {
+      ReaderBalance balance = new ReaderBalance(name, input, facts, tally);
+      balance.weigh(mend);
+      owesReports |= balance.unreported.size() > 0;
+    }
+    if (owesReports && reports.all().isEmpty()) {
+      tally.find(Finding.of(Verdict.UNKNOWN, SILENT));
+    }
     if (tally.total(Hop.Count.WAITING) > 0) {
       tally.find(
           Finding.of(
@@ -83,6 +87,10 @@ public final class ReaderBalance {
   private void weigh(Function<Instant, Optional<String>> mend) {
     TopicRecords topic = facts.recordsOf(input.topic());
     Map<TopicPartition, OffsetSet> repeats = topic.repeats();
+    Reports writer = facts.reports().get(input.topic());
+    Expiry expiry =
+        new Expiry(
+            reports, writer == null ? List.of() : writer.recent().toList(), topic.compacted());
     for (Stretch stretch : topic.partitions()) {
       Course course = Course.of(reports, stretch.partition());
       Long committed = facts.committed().getOrDefault(name, Map.of()).get(stretch.partition());
@@ -91,8 +99,8 @@ public final class ReaderBalance {
           course,
           requireNonNullElse(committed, 0L),
           requireNonNull(repeats.get(stretch.partition())));
-      if (committed != null && !input.foreign() && !reports.all().isEmpty()) {
-        findExpired(stretch, course, committed, topic.compacted());
+      if (!input.foreign()) {
+        expiry.weigh(stretch, course, Optional.ofNullable(committed));
       }
     }
     if (!input.foreign()) {
@@ -111,25 +119,12 @@ public final class ReaderBalance {
                       .min(Comparator.naturalOrder())
                       .orElseThrow())));
     }
-    tally.add(Hop.Count.MISSING, expired.size());
-    expired.tell(
-        Verdict.MISSING,
-        count -> "had not finished " + Tally.counted(count, "offset") + " when Kafka deleted them",
-        tally);
+    expiry.tell(tally);
     unlettered.tell(
         Verdict.MISSING,
         count -> "set aside " + Tally.counted(count, "record") + " that the dead letters lack",
         tally);
-    doubtful.tell(
-        Verdict.UNKNOWN,
-        count ->
-            "never saw "
-                + Tally.counted(count, "offset")
-                + " that Kafka has deleted, and that may have held records",
-        tally);
-    if (reports.all().isEmpty() && unreported.size() > 0) {
-      tally.find(Finding.of(Verdict.UNKNOWN, SILENT));
-    } else {
+    if (!reports.all().isEmpty()) {
       unreported.tell(
           Verdict.UNKNOWN,
           count -> "was past " + Tally.counted(count, "record") + " before it began to report",
@@ -178,39 +173,10 @@ public final class ReaderBalance {
         : !course.finished().isEmpty() && offset > course.finished().first()) {
       skipped.add(partition, offset, time);
       tally.count(Hop.Count.MISSING, time);
-    } else if (reports.earlier() != Reports.Earlier.EXPIRED
+    } else if (time >= reports.keptFrom()
         && (input.ours()
-            || (reports.all().isEmpty() && reports.earlier() == Reports.Earlier.NOTHING))) {
+            || (reports.earlier() == Reports.Earlier.UNREAD && time >= reports.since()))) {
       unreported.add(partition, offset, time);
-    }
-  }
-
-  /** A source's reports tell what lay where retention has been. Of other writers only gaps show. */
-  private void findExpired(Stretch stretch, Course course, long committed, boolean compacted) {
-    TopicPartition partition = stretch.partition();
-    OffsetSet unseen = OffsetSet.range(0, stretch.oldest()).without(course.finished());
-    if (unseen.isEmpty()) {
-      return;
-    }
-    long last = reports.all().get(reports.all().size() - 1).time();
-    Reports writer = facts.reports().get(input.topic());
-    boolean told = false;
-    for (AuditReport report : writer == null ? List.<AuditReport>of() : writer.recent().toList()) {
-      OffsetSet wrote = Course.did(report, AuditReport.Deed.WROTE, partition);
-      told |= !wrote.isEmpty();
-      if (report.time() >= reports.answersFrom()) {
-        expired.add(partition, wrote.and(unseen), report.time());
-      }
-    }
-    OffsetSet ahead = unseen.without(OffsetSet.range(0, committed));
-    if (ahead.size() > MARKERS) {
-      expired.add(partition, ahead, last);
-    } else if (!told && !compacted && !course.recent().isEmpty()) {
-      unseen
-          .and(OffsetSet.range(course.recent().first(), committed))
-          .runs()
-          .filter(run -> run.until() - run.from() > MARKERS)
-          .forEach(run -> doubtful.add(partition, OffsetSet.range(run.from(), run.until()), last));
     }
   }
 }

@@ -53,7 +53,7 @@ public final class Reading {
   private final TopicReader reader;
   private final long since;
   private final Map<String, TopicDescription> existing;
-  private final Budget budget = new Budget();
+  private final Budget budget = new Budget(Runtime.getRuntime().maxMemory());
   private final Set<String> hidden = new HashSet<>();
 
   /** {@code since} is in epoch milliseconds, and 0 for all that Kafka holds. */
@@ -138,13 +138,16 @@ public final class Reading {
     Map<TopicPartition, Long> from = ends.at(topics, since - CLOCKS_APART.toMillis());
     budget.spend(from, ends, Budget.BYTES_A_REPORT, "reports");
     Map<String, List<AuditReport>> byHop = new HashMap<>();
+    Map<String, Long> firstTimes = new HashMap<>();
     Set<Long> seen = new HashSet<>();
     reader.forEach(
         ends.readable(),
         partition -> from.getOrDefault(partition, 0L),
         record -> {
           if (seen.add(IdSum.hash(record.value()))) {
+            budget.spendOn(record.value());
             AuditReport report = AuditReport.parse(record.value());
+            firstTimes.putIfAbsent(record.topic(), report.time());
             byHop.computeIfAbsent(report.hop(), none -> new ArrayList<>()).add(report);
           }
         });
@@ -157,13 +160,19 @@ public final class Reading {
           from.getOrDefault(partition, 0L) > ends.oldest(partition)
               ? Reports.Earlier.UNREAD
               : atTheOldest;
+      long keptFrom =
+          earlier == Reports.Earlier.EXPIRED
+              ? firstTimes.getOrDefault(stream.audit(), System.currentTimeMillis())
+                  + CLOCKS_APART.toMillis()
+              : Long.MIN_VALUE;
       stream
           .steps()
           .forEach(
               step ->
                   all.put(
                       step.name(),
-                      new Reports(byHop.getOrDefault(step.name(), List.of()), since, earlier)));
+                      new Reports(
+                          byHop.getOrDefault(step.name(), List.of()), since, earlier, keptFrom)));
     }
     return all;
   }

@@ -10,8 +10,9 @@ import java.util.stream.Stream;
  * @param all from a little before the audit's window, since the workers' clocks may differ
  * @param since where the window begins, in epoch milliseconds
  * @param earlier what lies before them
+ * @param keptFrom no report on a record that was written from this time on has expired
  */
-public record Reports(List<AuditReport> all, long since, Earlier earlier) {
+public record Reports(List<AuditReport> all, long since, Earlier earlier, long keptFrom) {
   /** What the audit topic has before the reports that were read. */
   public enum Earlier {
     NOTHING,

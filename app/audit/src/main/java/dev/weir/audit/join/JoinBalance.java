@@ -17,16 +17,19 @@ import java.util.TreeMap;
 public final class JoinBalance {
   private JoinBalance() {}
 
-  /** The reports are the join's committed ones, in order. The earliest may be gone. */
+  /**
+   * The reports are the join's committed ones, in order. The earliest may be gone. An idle join may
+   * have none, and has then written nothing.
+   */
   public static Hop of(String name, String stream, List<AuditReport> reports, Evidence evidence) {
-    if (reports.stream().allMatch(report -> report.join() == null)) {
+    if (reports.stream().allMatch(report -> report.join() == null) && !evidence.rows().isEmpty()) {
       return new Hop(
           name,
           stream,
           Hop.Kind.JOIN,
           Map.of(),
           new TreeMap<>(),
-          List.of(Finding.of(Verdict.UNKNOWN, "has reported nothing")));
+          List.of(Finding.of(Verdict.UNKNOWN, "has reported nothing, though its topic has rows")));
     }
     Figures figures = new Figures();
     RowFlow flow = new RowFlow(figures);
@@ -40,7 +43,9 @@ public final class JoinBalance {
       }
     }
     flow.end();
-    written.end();
+    if (!reports.isEmpty()) {
+      written.end();
+    }
     return figures.hop(name, stream);
   }
 }

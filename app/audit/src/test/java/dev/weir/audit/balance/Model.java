@@ -42,6 +42,9 @@ final class Model {
   long committed;
   long oldest;
   boolean compacted;
+  boolean ours = true;
+  Reports.Earlier earlier = Reports.Earlier.NOTHING;
+  long keptFrom = Long.MIN_VALUE;
 
   /** Ten records are written in a minute. */
   static long timeOf(long offset) {
@@ -102,7 +105,7 @@ final class Model {
   Hop sink() {
     return ReaderBalance.of(
             SINK,
-            List.of(new ReaderBalance.Input(SOURCE, true, false)),
+            List.of(new ReaderBalance.Input(SOURCE, ours, false)),
             facts(),
             from -> Optional.of("from " + from))
         .hop(SINK, "s", Hop.Kind.SINK, View.WHOLE);
@@ -117,12 +120,12 @@ final class Model {
     }
     Stretch stretch = new Stretch(PARTITION, oldest, oldest, oldest, ids.size(), ids.size(), held);
     Map<String, Reports> all = new HashMap<>();
-    reports.forEach((hop, own) -> all.put(hop, new Reports(own, 0, Reports.Earlier.NOTHING)));
+    reports.forEach((hop, own) -> all.put(hop, new Reports(own, 0, earlier, keptFrom)));
     return new Facts(
         Map.of(SOURCE, new TopicRecords(List.of(stretch), compacted)),
         all,
         letters,
-        Map.of(SINK, Map.of(PARTITION, committed)),
+        Map.of(SINK, committed == 0 ? Map.of() : Map.of(PARTITION, committed)),
         Set.of(),
         Set.of());
   }

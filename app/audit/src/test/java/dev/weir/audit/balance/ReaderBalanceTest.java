@@ -6,6 +6,10 @@ import static org.assertj.core.api.Assertions.tuple;
 import dev.weir.audit.Finding;
 import dev.weir.audit.Hop;
 import dev.weir.audit.Verdict;
+import dev.weir.audit.evidence.Reports;
+import dev.weir.reports.audit.AuditReport;
+import dev.weir.reports.audit.IdSum;
+import dev.weir.reports.audit.JoinReport;
 import dev.weir.reports.audit.OffsetSet;
 import dev.weir.reports.audit.SinkDeeds;
 import dev.weir.rows.connect.NoRow;
@@ -13,6 +17,7 @@ import java.time.Instant;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Random;
 import java.util.Set;
@@ -134,6 +139,80 @@ class ReaderBalanceTest {
         .singleElement()
         .satisfies(found -> assertThat(found.place().orElseThrow().offsets()).hasToString("4-5"))
         .returns(Verdict.MISSING, Finding::verdict);
+  }
+
+  @Test
+  void whatExpiresBeforeASinksFirstCommitIsMissing() {
+    Model model = topicOf(5);
+    model.report(Model.SINK, 0, List.of());
+    model.oldest = 5;
+    assertThat(model.sink().counts()).containsEntry(Hop.Count.MISSING, 5L);
+    assertThat(model.sink().verdict()).isEqualTo(Verdict.MISSING);
+  }
+
+  @Test
+  void aSinkThatCameBeforeAJoinsFirstRowAnswersForAllOfThem() {
+    Model model = topicOf(20);
+    model.reports.get(Model.SOURCE).clear();
+    model.report(Model.SINK, 1, List.of());
+    model.oldest = 20;
+    assertThat(model.sink().verdict()).isEqualTo(Verdict.BALANCED);
+    IdSum none = IdSum.NONE;
+    JoinReport.Holding first =
+        new JoinReport.Holding(
+            0, Map.of(), none, none, none, none, none, JoinReport.Closed.NONE, new IdSum(20, 1));
+    model
+        .reports
+        .get(Model.SOURCE)
+        .add(
+            new AuditReport(
+                1, Model.SOURCE, 0, 2, List.of(), List.of(), new JoinReport(null, first, none)));
+    assertThat(model.sink().verdict()).isEqualTo(Verdict.UNKNOWN);
+  }
+
+  @Test
+  void aPausedSinkThatRetentionHasOvertakenIsMissingThoughTheWindowHasNoReport() {
+    Model model = topicOf(20);
+    model.reports.get(Model.SOURCE).clear();
+    model.earlier = Reports.Earlier.UNREAD;
+    model.committed = 2;
+    model.oldest = 15;
+    assertThat(model.sink().counts()).containsEntry(Hop.Count.MISSING, 13L);
+  }
+
+  @Test
+  void aGapFromBeforeTheWritersReportsIsInDoubt() {
+    Model model = topicOf(20);
+    model.reports.get(Model.SOURCE).clear();
+    model.write("new").deliver(0, 2).deliver(15, 21).oldest = 15;
+    assertThat(model.sink().findings())
+        .singleElement()
+        .satisfies(found -> assertThat(found.place().orElseThrow().offsets()).hasToString("2-14"))
+        .returns(Verdict.UNKNOWN, Finding::verdict);
+  }
+
+  @Test
+  void expiredReportsExcuseOnlyTheRecordsOfTheirTime() {
+    Model model = topicOf(10);
+    model.earlier = Reports.Earlier.EXPIRED;
+    model.keptFrom = Model.timeOf(5);
+    model.committed = 5;
+    assertThat(model.sink().verdict()).isEqualTo(Verdict.IN_FLIGHT);
+    model.committed = 10;
+    assertThat(model.sink().verdict()).isEqualTo(Verdict.UNKNOWN);
+  }
+
+  @Test
+  void anIdleSinkThatIsMovedPastNewRecordsOfAnothersTopicIsUnknown() {
+    Model model = topicOf(10);
+    model.ours = false;
+    model.earlier = Reports.Earlier.UNREAD;
+    assertThat(model.deliver(5, 10).sink().verdict()).isEqualTo(Verdict.UNKNOWN);
+  }
+
+  @Test
+  void aSinkThatHasNotRunIsUnknown() {
+    assertThat(topicOf(0).sink().verdict()).isEqualTo(Verdict.UNKNOWN);
   }
 
   @Test

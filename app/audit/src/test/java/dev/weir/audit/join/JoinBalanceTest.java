@@ -203,9 +203,12 @@ class JoinBalanceTest {
   }
 
   @Test
-  void aJoinThatHasNotReportedIsUnknown() {
-    Hop hop = balance(new ModelJoin(new Random(1)));
-    assertFinds(hop, Verdict.UNKNOWN, "has reported nothing");
+  void aJoinWithNoReportsIsIdleUnlessItsTopicHasRows() {
+    assertThat(balance(new ModelJoin(new Random(1))).verdict()).isEqualTo(Verdict.BALANCED);
+    Evidence rows =
+        new Evidence(Instant.EPOCH, true, Map.of(Instant.EPOCH, new IdSum(1, 1)), List.of());
+    Hop hop = JoinBalance.of("p.j", "j", List.of(), rows);
+    assertFinds(hop, Verdict.UNKNOWN, "has reported nothing, though its topic has rows");
     assertThat(hop.counts()).isEmpty();
   }
 }

@@ -46,7 +46,7 @@ class VerificationTest {
     Audit audit =
         Verification.of(
             new Audit("p", Optional.empty(), List.of(hop)),
-            new Pipeline("p", Map.of(), List.of(stream), List.of(), List.of(), List.of()),
+            new Pipeline("p", Map.of(), List.of(stream), List.of()),
             new KafkaAccess(Map.of()));
 
     assertThat(audit.verdict()).isEqualTo(verdict);

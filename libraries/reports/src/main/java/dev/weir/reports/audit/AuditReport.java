@@ -63,6 +63,10 @@ public record AuditReport(
 
   /** Records that lie in a topic. */
   public record Span(Deed deed, String topic, int partition, OffsetSet offsets, IdSum ids) {
+    public static Span finished(TopicPartition place, OffsetSet offsets) {
+      return new Span(Deed.FINISHED, place.topic(), place.partition(), offsets, IdSum.NONE);
+    }
+
     public TopicPartition place() {
       return new TopicPartition(topic, partition);
     }

@@ -9,6 +9,7 @@ import java.util.Set;
 import org.apache.kafka.clients.consumer.OffsetAndMetadata;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.connect.errors.ConnectException;
+import org.apache.kafka.connect.errors.RetriableException;
 import org.apache.kafka.connect.sink.SinkRecord;
 import org.jspecify.annotations.Nullable;
 
@@ -61,9 +62,13 @@ public final class SinkAudit implements AutoCloseable {
 
   /**
    * For a sink that commits by itself, in one transaction with its rows: reports the records at
-   * once, and returns when Kafka has that.
+   * once.
+   *
+   * @throws RetriableException if Kafka does not have that soon
    */
   public void vouchFor(Collection<SinkRecord> records) {
+    // So the batch is not reported once more for each time that it is handed in.
+    requireReported();
     took(records);
     Set<TopicPartition> partitions = new HashSet<>();
     records.forEach(
@@ -71,9 +76,7 @@ public final class SinkAudit implements AutoCloseable {
             partitions.add(
                 new TopicPartition(record.originalTopic(), record.originalKafkaPartition())));
     partitions.forEach(partition -> deeds.finished(partition, Long.MAX_VALUE));
-    while (!report(WAIT_BEFORE_COMMIT)) {
-      took(List.of());
-    }
+    requireReported();
   }
 
   public void abandon(Collection<TopicPartition> partitions) {
@@ -84,6 +87,14 @@ public final class SinkAudit implements AutoCloseable {
   public void close() {
     if (reports != null) {
       reports.close();
+    }
+  }
+
+  private void requireReported() {
+    if (!report(WAIT_BEFORE_COMMIT)) {
+      throw refusal != null
+          ? refusal
+          : new RetriableException("Kafka has yet to take a report for the audit");
     }
   }
 

@@ -52,9 +52,7 @@ public final class SinkDeeds {
       return;
     }
     unfinished.put(partition, open.without(done));
-    due.add(
-        new AuditReport.Span(
-            AuditReport.Deed.FINISHED, partition.topic(), partition.partition(), done, IdSum.NONE));
+    due.add(AuditReport.Span.finished(partition, done));
     Map<Long, Long> kept = aside.getOrDefault(partition, new TreeMap<>()).headMap(before);
     kept.forEach(
         (offset, hash) ->

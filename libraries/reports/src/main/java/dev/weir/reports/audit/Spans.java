@@ -5,7 +5,6 @@ import java.util.Arrays;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import org.apache.kafka.common.TopicPartition;
 import org.jspecify.annotations.Nullable;
 
 /** Gathers what a task does with records of topics, until it reports. One thread uses it. */
@@ -57,19 +56,6 @@ public final class Spans {
     span.offsets.add(offset);
     span.count++;
     span.checksum += hash;
-  }
-
-  /** Adds a range of offsets, for a deed that has no ids. */
-  public void add(AuditReport.Deed deed, TopicPartition partition, long from, long until) {
-    if (from < until) {
-      closed.add(
-          new AuditReport.Span(
-              deed,
-              partition.topic(),
-              partition.partition(),
-              OffsetSet.range(from, until),
-              IdSum.NONE));
-    }
   }
 
   public boolean isEmpty() {
