@@ -114,7 +114,7 @@ class DashboardIT {
       browser.open(page);
       create(browser, worker);
       assertThat(Http.send("POST", page + "api/plan", Map.of("text", NO_QUEUE)).ok().toString())
-          .contains("the workers refuse what ${env:ORDERS} stands for")
+          .contains("in words that may quote ${env:ORDERS}")
           .doesNotContain("orders.jsonl");
 
       browser.shows(".node", "orders running", "pairs running", "lake running", "1 dead");
@@ -138,6 +138,8 @@ class DashboardIT {
       browser.open(page);
       worker.process().kill();
       browser.shows("main", "Connect is away.", "1 dead");
+      worker.start();
+      browser.shows(".services", "Connect up");
       ui.stop().succeeds();
       browser.shows("main", "The dashboard's server is away.");
     }
@@ -175,12 +177,23 @@ class DashboardIT {
   }
 
   @Test
+  void showsTheDemoAtWork() {
+    try (Command demo = Command.weir(folder, Map.of(), "demo", "--ui", "--port", "0");
+        Browser browser = new Browser()) {
+      browser.open(addressAfter("the dashboard is at", demo));
+      browser.shows(".node", "readings running", "joined running", "search running", "lake running");
+      demo.stop().succeeds();
+    }
+  }
+
+  @Test
   void showsARunOfTwoHundredStreamsToWhoeverHasTheToken() throws IOException {
     String more = "  more-%d: {source: {type: kafka, topic: NAME-in}}\n";
     write(SHOP + IntStream.range(0, 198).mapToObj(more::formatted).collect(joining()));
     Broker.shared().create(new NewTopic(name + "-in", 1, (short) 1));
     Map<String, String> variables = new HashMap<>(orders());
     variables.put("WEIR_UI_TOKEN", TOKEN);
+    variables.put("WEIR_METRICS_TOKEN", "scraper-" + TOKEN);
     try (Command run =
             Command.weir(
                 folder, variables, "run", "p.yaml", "--ui", "--port", "0", "--metrics-port", "0");
@@ -199,7 +212,7 @@ class DashboardIT {
 
       HttpRequest scrape =
           HttpRequest.newBuilder(URI.create(addressAfter("the metrics are at", run)))
-              .header("Authorization", "Bearer " + TOKEN)
+              .header("Authorization", "Bearer scraper-" + TOKEN)
               .build();
       HttpClient http = HttpClient.newHttpClient();
       String orders = "pipeline=\"%s\",stream=\"orders\"".formatted(name);
@@ -208,7 +221,7 @@ class DashboardIT {
               assertThat(http.send(scrape, HttpResponse.BodyHandlers.ofString()).body())
                   .contains(
                       "weir_stream_dead_letters{" + orders + "} 1.0",
-                      "{figure=\"passed\",hop=\"%s.orders\",%s} 2.0".formatted(name, orders)));
+                      "{figure=\"passed\",hop=\"%1$s.orders\",pipeline=\"%1$s\",step=\"%1$s.orders\",stream=\"orders\"} 2.0".formatted(name)));
       run.stop().succeeds();
     }
   }

@@ -18,6 +18,10 @@ import picocli.CommandLine.Option;
 /** Where the dashboard and the metrics are served. */
 final class ListenOptions {
   private static final int DEFAULT_PORT = 8090;
+  private static final String PAGE_TOKEN = "WEIR_UI_TOKEN";
+
+  /** The page's token can run connectors, and a scraper should not hold that. */
+  private static final String METRICS_TOKEN = "WEIR_METRICS_TOKEN";
 
   @Option(
       names = "--port",
@@ -30,7 +34,9 @@ final class ListenOptions {
       paramLabel = "ADDRESS",
       description =
           "The address to listen on. Any but loopback needs a token in "
-              + Listening.TOKEN_VARIABLE
+              + PAGE_TOKEN
+              + ", and for --metrics-port in "
+              + METRICS_TOKEN
               + ". Default: 127.0.0.1")
   private @Nullable String bind;
 
@@ -49,18 +55,20 @@ final class ListenOptions {
       throw new ConfigException("--bind and --allow-host need something to serve, as with --ui");
     }
     return new Dashboard(
-        page ? Optional.of(on(requireNonNullElse(port, DEFAULT_PORT))) : Optional.empty(),
-        metricsPort.map(this::on));
+        page
+            ? Optional.of(on(requireNonNullElse(port, DEFAULT_PORT), PAGE_TOKEN))
+            : Optional.empty(),
+        metricsPort.map(number -> on(number, METRICS_TOKEN)));
   }
 
-  private Listening on(int number) {
+  private Listening on(int number, String variable) {
     try {
       return new Listening(
           InetAddress.getByName(requireNonNullElse(bind, Ports.LOOPBACK)),
           number,
           Set.copyOf(hosts),
-          Optional.ofNullable(System.getenv(Listening.TOKEN_VARIABLE))
-              .filter(token -> !token.isEmpty()));
+          variable,
+          Optional.ofNullable(System.getenv(variable)).filter(token -> !token.isEmpty()));
     } catch (UnknownHostException e) {
       throw new ConfigException("--bind takes an address of this machine, such as 127.0.0.1");
     }

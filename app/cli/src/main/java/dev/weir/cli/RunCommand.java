@@ -7,10 +7,8 @@ import dev.weir.pipeline.PipelineFile;
 import dev.weir.runner.Run;
 import dev.weir.runner.RunOptions;
 import java.nio.file.Path;
-import java.util.Optional;
 import java.util.concurrent.Callable;
 import org.apache.kafka.common.config.ConfigException;
-import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
@@ -50,12 +48,7 @@ final class RunCommand implements Callable<Integer> {
   @Option(names = "--ui", description = "Serves the dashboard while it runs.")
   private boolean ui;
 
-  @Option(
-      names = "--metrics-port",
-      paramLabel = "N",
-      description = "Serves the figures for Prometheus on this port, at /metrics.")
-  private @Nullable Integer metricsPort;
-
+  @Mixin private MetricsPortOption metrics = new MetricsPortOption();
   @Mixin private ListenOptions listen = new ListenOptions();
   @Mixin private PluginPathOption pluginPath = new PluginPathOption();
 
@@ -68,7 +61,7 @@ final class RunCommand implements Callable<Integer> {
     RunOptions options = new RunOptions(bounded, keepsOpen, folder, pluginPath.value());
     Pipeline pipeline = PipelineFile.read(file, System.getenv(), bounded);
     Terminal.beginWork(folder, "run");
-    try (Dashboard dashboard = listen.open(ui, Optional.ofNullable(metricsPort));
+    try (Dashboard dashboard = listen.open(ui, metrics.port());
         Run run = new Run(pipeline, options, Terminal::say);
         Dashboard.Showing unused = dashboard.show(new RunSite(run.controls()), Terminal::say)) {
       run.complete();

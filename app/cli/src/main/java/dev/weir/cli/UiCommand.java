@@ -26,6 +26,7 @@ import picocli.CommandLine.Option;
 final class UiCommand implements Runnable {
   @Mixin private ConnectOptions cluster = new ConnectOptions();
   @Mixin private ListenOptions listen = new ListenOptions();
+  @Mixin private MetricsPortOption metrics = new MetricsPortOption();
 
   @Option(
       names = "--kafka-config",
@@ -39,7 +40,7 @@ final class UiCommand implements Runnable {
   public void run() {
     ClusterSite site = new ClusterSite(cluster.access(), kafka());
     Terminal.stopInOrder();
-    try (Dashboard dashboard = listen.open(true, Optional.empty());
+    try (Dashboard dashboard = listen.open(true, metrics.port());
         Dashboard.Showing unused = dashboard.show(site, Terminal::say)) {
       new CountDownLatch(1).await();
     } catch (InterruptedException e) {

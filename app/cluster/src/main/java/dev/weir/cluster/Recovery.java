@@ -129,7 +129,7 @@ public final class Recovery {
         .filter(topic -> streamWith(topic).isEmpty())
         .forEach(topic -> addUnwritten(nameFor(topic), topic));
     writers.keySet().forEach(this::place);
-    return new Pipeline(name, kafka, List.copyOf(streams.values()), readers, List.of(), List.of());
+    return new Pipeline(name, kafka, List.copyOf(streams.values()), readers);
   }
 
   /** A stream with no connector is read in place, or else its source has been deleted. */

@@ -43,6 +43,7 @@ class PlanTest {
     assertThat(plan(Shop.FILE).lines())
         .containsExactly(
             "+ topic shop.orders",
+            "+ topic shop.orders.audit-reports",
             "+ topic shop.orders.dead-letters",
             "+ topic shop.orders.progress",
             "+ connector shop.orders",

@@ -10,6 +10,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.stream.Stream;
 import org.apache.kafka.clients.admin.NewTopic;
 import org.apache.kafka.connect.sink.SinkTask;
@@ -21,6 +22,7 @@ import org.apache.kafka.connect.sink.SinkTask;
  * @param streams in the file's order, but each join after its inputs
  * @param notes what the check could not do
  * @param warnings what is allowed but may not be meant, each with its place
+ * @param secrets those that have been filled in for references
  */
 public record Pipeline(
     String name,
@@ -28,7 +30,14 @@ public record Pipeline(
     List<DataStream> streams,
     List<Reader> readers,
     List<String> notes,
-    List<String> warnings) {
+    List<String> warnings,
+    Set<String> secrets) {
+  /** One that no file was read for. */
+  public Pipeline(
+      String name, Map<String, String> kafka, List<DataStream> streams, List<Reader> readers) {
+    this(name, kafka, streams, readers, List.of(), List.of(), Set.of());
+  }
+
   /** One topic, what writes it, and what reads it. */
   public record DataStream(
       String name,

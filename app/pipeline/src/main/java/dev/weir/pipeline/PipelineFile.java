@@ -165,7 +165,8 @@ public final class PipelineFile {
         HttpBlock.sharingPorts(reader.streams),
         reader.steps.readers(),
         values.notes(),
-        List.copyOf(reader.warnings));
+        List.copyOf(reader.warnings),
+        values.secrets());
   }
 
   /** Reads a file only to check it. Addresses and secrets that are not set are noted. */

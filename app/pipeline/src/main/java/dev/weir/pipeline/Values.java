@@ -43,6 +43,7 @@ final class Values {
   private final References references;
   private final Purpose purpose;
   private final Set<String> unset = new TreeSet<>();
+  private final Set<String> secrets = new TreeSet<>();
 
   /** What the file is read for. */
   enum Purpose {
@@ -67,6 +68,12 @@ final class Values {
             reference -> {
               throw entry.wrongValue(reference + " is not set");
             });
+    for (String reference : References.in(List.of(entry.text()))) {
+      String value = references.resolve(reference);
+      if (Secrets.isSecret(entry.key(), reference, value)) {
+        secrets.add(value);
+      }
+    }
     return references.resolve(entry.text());
   }
 
@@ -118,6 +125,10 @@ final class Values {
 
   boolean isForCluster() {
     return purpose == Purpose.CLUSTER || purpose == Purpose.CLUSTER_WITH_SECRETS;
+  }
+
+  Set<String> secrets() {
+    return Set.copyOf(secrets);
   }
 
   List<String> notes() {

@@ -8,7 +8,6 @@ import dev.weir.pipeline.NeededPlugins;
 import dev.weir.pipeline.Pipeline;
 import dev.weir.pipeline.Traces;
 import dev.weir.reports.KafkaAccess;
-import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
@@ -17,6 +16,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
+import java.util.concurrent.CopyOnWriteArraySet;
 import java.util.concurrent.ExecutionException;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
@@ -47,7 +47,7 @@ final class EmbeddedWorker implements AutoCloseable {
   private final Plugins plugins;
   private final SharedTopicAdmin admin;
   private final StandaloneHerder herder;
-  private final List<String> running = new ArrayList<>();
+  private final Set<String> running = new CopyOnWriteArraySet<>();
 
   EmbeddedWorker(String pipeline, KafkaAccess kafka, Plugins plugins) {
     this.kafka = kafka;
@@ -148,6 +148,7 @@ final class EmbeddedWorker implements AutoCloseable {
           done ->
               herder.restartConnectorAndTasks(new RestartRequest(step.name(), false, true), done));
     }
+    running.add(step.name());
   }
 
   boolean isRunning(Pipeline.Step step) {

@@ -69,12 +69,16 @@ public final class Connect {
   public Topics sameKafka(KafkaAccess kafka) {
     String workers = get("/", "asking Connect").path("kafka_cluster_id").asText();
     Topics topics = kafka.topics();
-    if (!workers.equals(topics.ask(admin -> admin.describeCluster().clusterId()))) {
+    try {
+      if (!workers.equals(topics.ask(admin -> admin.describeCluster().clusterId()))) {
+        throw new ClusterException(
+            "the workers use another Kafka cluster than the file's, at " + kafka.servers());
+      }
+      return topics;
+    } catch (RuntimeException e) {
       topics.close();
-      throw new ClusterException(
-          "the workers use another Kafka cluster than the file's, at " + kafka.servers());
+      throw e;
     }
-    return topics;
   }
 
   /** The classes of the connectors, transforms and converters that are installed. */

@@ -22,9 +22,7 @@ public final class KafkaFigures {
             "",
             Map.of(),
             pipelines.stream().flatMap(each -> each.streams().stream()).toList(),
-            pipelines.stream().flatMap(each -> each.readers().stream()).toList(),
-            List.of(),
-            List.of());
+            pipelines.stream().flatMap(each -> each.readers().stream()).toList());
     steps = all.steps().stream().map(Pipeline.Step::name).collect(toSet());
     survey = new Survey(all, topics.names(), topics, reader);
   }

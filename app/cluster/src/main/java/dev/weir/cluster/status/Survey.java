@@ -177,10 +177,7 @@ final class Survey {
     Set<TopicPartition> ofOneTask = new HashSet<>();
     for (Pipeline.DataStream stream : pipeline.ownStreams()) {
       boolean join = stream.writer().type() == StepType.JOIN;
-      int tasks =
-          join
-              ? stream.partitions()
-              : Integer.parseInt(stream.writer().options().getOrDefault("tasks.max", "1").strip());
+      int tasks = join ? stream.partitions() : tasksOf(stream.writer());
       for (TopicPartition reports : partitionsOf(SideTopics.progress(stream.topic()))) {
         long lately = Math.max(0, end(reports) - 10L * tasks);
         if (join || tasks > 1) {
@@ -206,6 +203,12 @@ final class Survey {
           }
         });
     latest.forEach((topic, report) -> note(topic, ProgressReport.parse(report)));
+  }
+
+  /** Only the workers know what a reference stands for, so that is taken for several. */
+  private static int tasksOf(Pipeline.Step source) {
+    String most = source.options().getOrDefault("tasks.max", "1").strip();
+    return most.matches("\\d{1,6}") ? Integer.parseInt(most) : 2;
   }
 
   private void note(String topic, ProgressReport report) {

@@ -14,8 +14,10 @@ enum Metric {
   JOIN_WATERMARK_TIMESTAMP_SECONDS(
       "pipeline stream", "The watermark of the task that is furthest behind."),
   JOIN_OPEN_WINDOWS("pipeline stream", "The most windows that one task has open."),
-  AUDIT_VERDICT("pipeline stream hop verdict", "1 for the verdict on the hop, and else 0."),
-  AUDIT_RECORDS("pipeline stream hop figure", "A figure of the hop, over the audited minutes."),
+  AUDIT_VERDICT("pipeline stream step hop verdict", "1 for the verdict on the hop, and else 0."),
+  AUDIT_RECORDS(
+      "pipeline stream step hop figure", "A figure of the hop, over the audited minutes."),
+  AUDIT_SPAN_SECONDS("pipeline", "How far before its own minute the latest audit begins."),
   AUDIT_TIMESTAMP_SECONDS("pipeline", "When the latest audit began.");
 
   private final String labels;

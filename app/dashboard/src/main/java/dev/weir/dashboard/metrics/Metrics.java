@@ -13,7 +13,6 @@ import io.prometheus.metrics.model.snapshots.MetricSnapshots;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.UncheckedIOException;
-import java.time.Instant;
 import java.util.EnumMap;
 import java.util.Map;
 import java.util.stream.Stream;
@@ -49,8 +48,7 @@ public final class Metrics {
       watched
           .audited()
           .ifPresent(
-              audited ->
-                  audited.audit().ifPresent(audit -> metrics.addAudit(audit, audited.time())));
+              audited -> audited.audit().ifPresent(audit -> metrics.addAudit(audit, audited)));
     }
     return metrics.text();
   }
@@ -71,17 +69,26 @@ public final class Metrics {
     }
   }
 
-  private void addAudit(Audit audit, Instant time) {
-    add(Metric.AUDIT_TIMESTAMP_SECONDS, time.getEpochSecond(), audit.name());
+  private void addAudit(Audit audit, Snapshot.Audited audited) {
+    add(Metric.AUDIT_SPAN_SECONDS, 60 * audited.minutes(), audit.name());
+    add(Metric.AUDIT_TIMESTAMP_SECONDS, audited.time().getEpochSecond(), audit.name());
     for (Hop hop : audit.hops()) {
+      String step = hop.name().replaceFirst("/transforms$", "");
       for (Verdict verdict : Verdict.values()) {
         int is = verdict == hop.verdict() ? 1 : 0;
-        add(Metric.AUDIT_VERDICT, is, audit.name(), hop.stream(), hop.name(), verdict);
+        add(Metric.AUDIT_VERDICT, is, audit.name(), hop.stream(), step, hop.name(), verdict);
       }
       hop.counts()
           .forEach(
               (figure, count) ->
-                  add(Metric.AUDIT_RECORDS, count, audit.name(), hop.stream(), hop.name(), figure));
+                  add(
+                      Metric.AUDIT_RECORDS,
+                      count,
+                      audit.name(),
+                      hop.stream(),
+                      step,
+                      hop.name(),
+                      figure));
     }
   }
 

@@ -13,13 +13,13 @@ public final class Redactor {
   private static final Pattern SECRET_OPTION =
       Pattern.compile(
           "(?i)pass(word|wd|phrase)|pwd|secret|token|credentials?$|jaas|user.info|authorization"
-              + "|(api|hash|access|private).?key");
+              + "|(api|hash|access|private|account).?key|\\.auth$");
 
-  /** A user and a password in an address, or a secret as a parameter. */
+  /** A user and a password in an address, or a secret as a parameter. A folder's key is none. */
   private static final Pattern IN_TEXT =
       Pattern.compile(
           "(?i)(?<=://)[^/\\s]+(?=@)"
-              + "|(?<=(?:password|pwd|secret|token|key|sig|signature)=)(?:\"[^\"]*\"|[^&;\\s\"]+)");
+              + "|(?<=(?:password|pwd|secret|token|key|sig|signature)=)(?<!/\\w{0,64}key=)(?:\"[^\"]*\"|[^&;\\s\"]+)");
 
   /** Replacing anything shorter would garble every text, and so give it away. */
   private static final int SHORTEST = 4;
@@ -29,6 +29,7 @@ public final class Redactor {
           Comparator.comparingInt(String::length).reversed().thenComparing(String::compareTo));
 
   public Redactor(Pipeline pipeline) {
+    pipeline.secrets().forEach(this::add);
     pipeline.kafka().forEach(this::note);
     pipeline.steps().forEach(step -> step.options().forEach(this::note));
   }

@@ -6,9 +6,11 @@ import dev.weir.cluster.connect.Deployed;
 import dev.weir.pipeline.Pipeline;
 import dev.weir.pipeline.StepName;
 import dev.weir.pipeline.StepType;
+import dev.weir.reports.Background;
 import dev.weir.reports.KafkaAccess;
 import dev.weir.runner.Controls;
 import dev.weir.runner.RunException;
+import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -18,6 +20,8 @@ import org.apache.kafka.common.errors.InterruptException;
 /** The one pipeline that this process runs. */
 public record RunSite(Controls run) implements Site {
   private static final ObjectMapper JSON = new ObjectMapper();
+  private static final Duration LOOK = Duration.ofMillis(100);
+  private static final int MOST_LOOKS = 600;
 
   @Override
   public String name() {
@@ -38,16 +42,7 @@ public record RunSite(Controls run) implements Site {
   @Override
   public List<Group> groups() {
     Map<String, Deployed> deployed = new HashMap<>();
-    for (Pipeline.Step step : run.pipeline().steps()) {
-      if (step.type() != StepType.KAFKA_SOURCE) {
-        deployed.put(
-            step.name(),
-            Deployed.of(
-                step.name(),
-                JSON.valueToTree(
-                    Map.of("info", Map.of("config", step.options()), "status", run.status(step)))));
-      }
-    }
+    steps(Optional.empty()).forEach(step -> deployed.put(step.name(), deployed(step)));
     return List.of(new Group(run.pipeline(), deployed));
   }
 
@@ -58,27 +53,52 @@ public record RunSite(Controls run) implements Site {
 
   @Override
   public void order(Pipeline pipeline, Optional<String> stream, Order order) {
-    for (Pipeline.Step step : pipeline.steps()) {
-      if (step.type() == StepType.KAFKA_SOURCE
-          || !stream.map(StepName.of(step.name()).stream()::equals).orElse(true)) {
-        continue;
-      }
-      try {
-        if (order == Order.RESTART) {
-          run.restart(step);
-        } else {
+    List<Pipeline.Step> steps = steps(stream);
+    try {
+      for (Pipeline.Step step : steps) {
+        if (order != Order.RESTART) {
           run.setPaused(step, order == Order.PAUSE);
         }
-      } catch (RunException e) {
-        throw new ClusterException(String.valueOf(e.getMessage()), e);
-      } catch (InterruptedException e) {
-        throw new InterruptException(e);
+        if (order == Order.RESTART
+            || (order == Order.RESUME && deployed(step).state() == Deployed.State.FAILED)) {
+          run.restart(step);
+        }
       }
+    } catch (RunException e) {
+      throw new ClusterException(String.valueOf(e.getMessage()), e);
+    } catch (InterruptedException e) {
+      throw new InterruptException(e);
+    }
+    Deployed.State left =
+        switch (order) {
+          case PAUSE -> Deployed.State.RUNNING;
+          case RESUME -> Deployed.State.PAUSED;
+          case RESTART -> Deployed.State.STARTING;
+        };
+    for (int looks = 0; steps.stream().anyMatch(step -> deployed(step).state() == left); looks++) {
+      if (looks == MOST_LOOKS) {
+        throw new ClusterException("the order is given, but some steps are still " + left);
+      }
+      Background.pause(LOOK);
     }
   }
 
   @Override
   public Optional<Submissions> submissions() {
     return Optional.empty();
+  }
+
+  private List<Pipeline.Step> steps(Optional<String> stream) {
+    return run.pipeline().steps().stream()
+        .filter(step -> step.type() != StepType.KAFKA_SOURCE)
+        .filter(step -> stream.map(StepName.of(step.name()).stream()::equals).orElse(true))
+        .toList();
+  }
+
+  private Deployed deployed(Pipeline.Step step) {
+    return Deployed.of(
+        step.name(),
+        JSON.valueToTree(
+            Map.of("info", Map.of("config", step.options()), "status", run.status(step))));
   }
 }

@@ -18,8 +18,11 @@ import dev.weir.rows.Json;
 import java.nio.file.Path;
 import java.security.MessageDigest;
 import java.security.NoSuchAlgorithmException;
+import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.HexFormat;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
@@ -100,29 +103,43 @@ public final class Submissions {
       String begun = applies ? "The plan has been carried out at least in part, but:\n" : "";
       return Outcome.refused(
           problems(
-              (begun + e.getMessage())
+              redactor
+                  .clean(withoutFilledIn(begun + e.getMessage(), pipeline))
                   .lines()
-                  .map(line -> redactor.clean(withoutFilledIn(line, pipeline)))
                   .distinct()
                   .toList()));
     }
   }
 
-  /** A worker that refuses an option may quote it, with its references filled in. */
-  static String withoutFilledIn(String fault, Pipeline pipeline) {
-    String[] parts = fault.split(": ", 3);
-    Set<String> references =
-        parts.length < 3
-            ? Set.of()
-            : References.in(
-                pipeline.steps().stream()
-                    .filter(step -> step.name().equals(parts[0]))
-                    .map(step -> step.optionsWith(pipeline.kafka()).getOrDefault(parts[1], ""))
-                    .toList());
-    return references.isEmpty()
-        ? fault.replace("; --send-secrets takes those that are set here", "")
-        : "%s: %s: the workers refuse what %s stands for; weir apply --dry-run shows their words"
-            .formatted(parts[0], parts[1], String.join(", ", references));
+  /**
+   * A worker that refuses a step may quote any of its options, with the references filled in, and
+   * over several lines. A fault begins with its step's name.
+   */
+  static String withoutFilledIn(String faults, Pipeline pipeline) {
+    Map<String, Set<String>> references = new HashMap<>();
+    pipeline
+        .steps()
+        .forEach(
+            step ->
+                references.put(
+                    step.name(), References.in(step.optionsWith(pipeline.kafka()).values())));
+    List<String> shown = new ArrayList<>();
+    boolean withholding = false;
+    for (String line : faults.lines().toList()) {
+      String[] parts = line.split(": ", 3);
+      Set<String> own = references.get(parts[0]);
+      if (own != null) {
+        withholding = parts.length == 3 && !own.isEmpty();
+      }
+      if (!withholding) {
+        shown.add(line.replace("; --send-secrets takes those that are set here", ""));
+      } else if (own != null) {
+        shown.add(
+            "%s: %s: the workers refuse it, in words that may quote %s; weir apply --dry-run shows them"
+                .formatted(parts[0], parts[1], String.join(", ", own)));
+      }
+    }
+    return String.join("\n", shown);
   }
 
   private static Outcome outcome(

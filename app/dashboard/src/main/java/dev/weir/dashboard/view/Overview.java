@@ -27,7 +27,7 @@ public record Overview(
     Service kafka,
     List<Summary> groups) {
 
-  /** A server. With no fault, one that is not up has not been asked yet. */
+  /** A {@link Snapshot.Service}. */
   public record Service(boolean up, @Nullable String fault) {
     static Service of(Snapshot.Service service) {
       return new Service(service.up(), service.fault().orElse(null));

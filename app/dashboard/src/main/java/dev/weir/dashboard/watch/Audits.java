@@ -26,8 +26,8 @@ final class Audits implements AutoCloseable {
   /** How far back an audit goes: the first of these whose records fit in memory. */
   private static final List<Integer> MINUTES = List.of(15, 5, 1);
 
-  /** An auditor holds the ids that it has read. Once they hold so many, no further one is kept. */
-  private static final long MOST_HELD = 2_000_000;
+  /** An auditor holds 56 bytes for a record. Past a quarter of the heap, no further one is kept. */
+  private static final long MOST_HELD = Runtime.getRuntime().maxMemory() / 4 / 56;
 
   private final Map<Pipeline, Auditor> auditors = new HashMap<>();
   private final Map<String, Snapshot.Audited> results = new ConcurrentHashMap<>();
@@ -56,6 +56,7 @@ final class Audits implements AutoCloseable {
       }
       held +=
           result.audit().map(Audit::hops).orElse(List.of()).stream()
+              .filter(hop -> hop.kind() == Hop.Kind.SOURCE || hop.kind() == Hop.Kind.JOIN)
               .mapToLong(hop -> hop.counts().getOrDefault(Hop.Count.TOOK, 0L))
               .sum();
     }

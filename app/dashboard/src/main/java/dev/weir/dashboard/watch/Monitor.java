@@ -49,12 +49,13 @@ public final class Monitor implements AutoCloseable {
   }
 
   public Snapshot now() {
-    Optional<String> kafkaFault = kafkaFault().or(figures::fault);
-    Optional<KafkaFigures> known = figures.answer().filter(any -> kafkaFault.isEmpty());
+    Optional<String> kafkaFault = kafkaFault();
+    Optional<String> anyFault = kafkaFault.or(figures::fault);
+    Optional<KafkaFigures> known = figures.answer().filter(any -> anyFault.isEmpty());
     Optional<String> siteFault = groups.fault(site.name(), PATIENCE);
     return new Snapshot(
         new Snapshot.Service(groups.answer().isPresent() && siteFault.isEmpty(), siteFault),
-        new Snapshot.Service(kafka.answer().isPresent() && kafkaFault.isEmpty(), kafkaFault),
+        new Snapshot.Service(kafka.answer().isPresent() && kafkaFault.isEmpty(), anyFault),
         groups.answer().orElse(List.of()).stream()
             .map(
                 group ->

@@ -15,7 +15,10 @@ import java.util.Optional;
  */
 public record Snapshot(Service site, Service kafka, List<Watched> groups) {
 
-  /** A server. With no fault, one that is not up has not been asked yet. */
+  /**
+   * A server. With no fault, one that is not up has not been asked yet. One that is up may still
+   * have refused a question.
+   */
   public record Service(boolean up, Optional<String> fault) {}
 
   /** A group, with how it is doing. */

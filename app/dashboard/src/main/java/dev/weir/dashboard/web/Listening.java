@@ -13,23 +13,23 @@ import org.apache.kafka.common.config.ConfigException;
  *
  * @param port 0 for any that is free
  * @param hosts the names that it may be called by, besides its address and localhost
+ * @param variable the one that has the token
  */
-public record Listening(InetAddress bind, int port, Set<String> hosts, Optional<String> token) {
-  public static final String TOKEN_VARIABLE = "WEIR_UI_TOKEN";
-
+public record Listening(
+    InetAddress bind, int port, Set<String> hosts, String variable, Optional<String> token) {
   /** Refuses to be reached from other machines with no token. */
   public Listening {
     if (port < 0 || port > 65_535) {
       throw new ConfigException("a port is from 1 to 65535, or 0 for any that is free");
     } else if (token.filter(given -> !given.matches("[!-~]{16,}")).isPresent()) {
       throw new ConfigException(
-          TOKEN_VARIABLE + " must be at least 16 letters, digits or signs of ASCII, with no blank");
+          variable + " must be at least 16 letters, digits or signs of ASCII, with no blank");
     } else if (!bind.isLoopbackAddress() && token.isEmpty()) {
       throw new ConfigException(
           "--bind "
               + bind.getHostAddress()
               + " lets other machines in, and so needs a token; set "
-              + TOKEN_VARIABLE);
+              + variable);
     } else if (!hosts.stream().allMatch(host -> host.matches("[\\w.-]+|\\[[\\p{XDigit}:.]+]"))) {
       throw new ConfigException("--allow-host takes a host's name, with no scheme and no port");
     }

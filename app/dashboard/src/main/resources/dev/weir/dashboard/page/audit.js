@@ -35,7 +35,7 @@ export const auditFigure = (audit, verdict) =>
 
 export function auditCard(audit, wanted) {
   if (!audit) {
-    const why = store.overview.kafka.fault
+    const why = store.overview.kafka.fault && !store.overview.kafka.up
       ? "There is none while Kafka is away."
       : "The first is being made…";
     return card("Audit", null, empty(why));

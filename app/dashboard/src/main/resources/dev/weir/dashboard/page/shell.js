@@ -54,7 +54,7 @@ function services() {
   const line = (name, service, hint) => {
     let [tone, word] = ["plain", store.away ? "unknown" : "not asked"];
     if (!store.away && service.up) [tone, word] = ["good", "up"];
-    if (!store.away && service.fault) [tone, word] = ["bad", "away"];
+    if (!store.away && service.fault) [tone, word] = ["bad", service.up ? "refusing" : "away"];
     return h("li", { title: hint }, h("span.dot", { class: tone }), name, h("span.count", null, word));
   };
   return h(
@@ -79,7 +79,9 @@ function outages() {
         `${sentence(site.fault)}.${groups.length ? " The states are the last that it gave." : ""}`,
       ),
     kafka?.fault &&
-      banner("bad", "Kafka is away.", `${sentence(kafka.fault)}. Until it answers there are no figures.`),
+      (kafka.up
+        ? banner("bad", "The figures cannot be read.", `${sentence(kafka.fault)}.`)
+        : banner("bad", "Kafka is away.", `${sentence(kafka.fault)}. Until it answers there are no figures.`)),
   ];
 }
 

@@ -78,14 +78,15 @@ class MetricsTest {
 
   @Test
   void servesTheFigures() {
-    String hop = "hop=\"shop.paid.search\",pipeline=\"shop\",stream=\"paid\"";
     String step = "step=\"shop.paid.search\",stream=\"paid\"";
+    String hop = "hop=\"shop.paid.search\",pipeline=\"shop\"," + step;
     assertThat(served(UP).lines())
         .contains(
             "weir_audit_verdict{" + hop + ",verdict=\"missing\"} 1.0",
             "weir_audit_verdict{" + hop + ",verdict=\"in-flight\"} 0.0",
             "weir_audit_records{figure=\"set_aside\"," + hop + "} 4.0",
             "weir_step_state{pipeline=\"shop\",state=\"failed\"," + step + "} 1.0",
+            "weir_audit_span_seconds{pipeline=\"shop\"} 900.0",
             "weir_step_lag_records{pipeline=\"shop\"," + step + "} 7.0",
             "weir_stream_rows_per_second{pipeline=\"shop\",stream=\"paid\"} 2.5",
             "weir_join_watermark_timestamp_seconds{pipeline=\"shop\",stream=\"paid\"} 1.5");

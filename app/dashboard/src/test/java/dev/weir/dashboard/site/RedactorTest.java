@@ -3,19 +3,23 @@ package dev.weir.dashboard.site;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.weir.pipeline.Pipeline;
+import dev.weir.pipeline.PipelineFile;
 import dev.weir.pipeline.StepType;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
 import org.apache.kafka.common.config.ConfigDef;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
 class RedactorTest {
   private static Redactor of(String option, String value) {
-    return new Redactor(
-        new Pipeline("p", Map.of(option, value), List.of(), List.of(), List.of(), List.of()));
+    return new Redactor(new Pipeline("p", Map.of(option, value), List.of(), List.of()));
   }
 
   @Test
@@ -43,6 +47,27 @@ class RedactorTest {
       })
   void hidesASecretThatIsPartOfAValue(String option, String value) {
     assertThat(of(option, value).clean("s3cr3t is wrong")).isEqualTo("[hidden] is wrong");
+  }
+
+  @Test
+  void hidesASecretThatWasFilledIntoAHarmlessOption(@TempDir Path folder) throws IOException {
+    Path file =
+        Files.writeString(
+            folder.resolve("p.yaml"),
+            """
+            name: p
+            streams:
+              s: {source: {type: http, port: 8080, path: "/${env:SHOP}/${env:HOOK_SECRET}"}}
+            """);
+    Pipeline pipeline =
+        PipelineFile.check(file, Map.of("SHOP", "lamps", "HOOK_SECRET", "s3cr3t"), false);
+    assertThat(new Redactor(pipeline).clean("/lamps/s3cr3t")).isEqualTo("/lamps/[hidden]");
+  }
+
+  @Test
+  void leavesAFolderThatIsNamedForAKey() {
+    String path = "lake/customer_key=orders/day";
+    assertThat(of("path", path).clean(path + "?key=abcd")).isEqualTo(path + "?key=[hidden]");
   }
 
   @Test

@@ -77,11 +77,12 @@ class SubmissionsTest {
   @Test
   void doesNotRepeatWhatAWorkerSaysOfAReference() {
     Pipeline pipeline = Pipelines.read(source("path: " + VARIABLE));
-    assertThat(Submissions.withoutFilledIn("a.s: path: there is no /the-value", pipeline))
-        .contains(VARIABLE)
-        .doesNotContain("the-value");
-    assertThat(Submissions.withoutFilledIn("a.s: format: no such", pipeline))
-        .isEqualTo("a.s: format: no such");
+    String faults = "a.s: path: there is no /the\nvalue\na.s: format: /the value has none";
+    assertThat(Submissions.withoutFilledIn(faults, pipeline))
+        .contains("a.s: path: ", "a.s: format: ", VARIABLE)
+        .doesNotContain("/the", "value");
+    assertThat(Submissions.withoutFilledIn(faults, Pipelines.read(source("path: /in"))))
+        .isEqualTo(faults);
   }
 
   @Test

@@ -20,7 +20,9 @@ class WebServerTest {
   private static final InetAddress LOOPBACK = InetAddress.getLoopbackAddress();
 
   private static WebServer server(Optional<String> token) {
-    WebServer server = new WebServer(new Listening(LOOPBACK, 0, Set.of("Weir.Test"), token), true);
+    WebServer server =
+        new WebServer(
+            new Listening(LOOPBACK, 0, Set.of("Weir.Test"), "WEIR_UI_TOKEN", token), true);
     server.serve(call -> Reply.json(call.method().equals("POST") ? call.json() : "data"));
     return server;
   }
@@ -91,7 +93,10 @@ class WebServerTest {
     try (WebServer server = server(Optional.empty())) {
       int port = URI.create(server.url()).getPort();
       assertThatThrownBy(
-              () -> new WebServer(new Listening(LOOPBACK, port, Set.of(), Optional.empty()), true))
+              () ->
+                  new WebServer(
+                      new Listening(LOOPBACK, port, Set.of(), "WEIR_UI_TOKEN", Optional.empty()),
+                      true))
           .hasMessageStartingWith("cannot listen on 127.0.0.1:" + port);
     }
   }
@@ -99,10 +104,11 @@ class WebServerTest {
   @Test
   void anyOtherAddressNeedsAToken() throws IOException {
     InetAddress any = InetAddress.getByAddress(new byte[4]);
-    assertThatThrownBy(() -> new Listening(any, 1, Set.of(), Optional.empty()))
+    assertThatThrownBy(() -> new Listening(any, 1, Set.of(), "WEIR_UI_TOKEN", Optional.empty()))
         .hasMessageContaining("needs a token");
-    assertThatThrownBy(() -> new Listening(any, 1, Set.of(), Optional.of("short")))
+    assertThatThrownBy(() -> new Listening(any, 1, Set.of(), "WEIR_UI_TOKEN", Optional.of("short")))
         .hasMessageContaining("at least 16");
-    assertThat(new Listening(any, 1, Set.of(), Optional.of(TOKEN))).hasToString("0.0.0.0:1");
+    assertThat(new Listening(any, 1, Set.of(), "WEIR_UI_TOKEN", Optional.of(TOKEN)))
+        .hasToString("0.0.0.0:1");
   }
 }
