@@ -14,6 +14,7 @@
       <outputDirectory>.</outputDirectory>
       <includes>
         <include>README.md</include>
+        <include>CONTRIBUTING.md</include>
         <include>LICENSE</include>
         <include>config/**</include>
         <include>docs/**</include>

@@ -64,7 +64,7 @@ public final class AuditText {
     List<String> row = new ArrayList<>(List.of(hop.name()));
     COLUMNS.forEach(count -> row.add(figure(hop, count)));
     row.add(hop.verdict().toString());
-    row.add(
+    String fates =
         Stream.of(Hop.Count.MATCHED, Hop.Count.UNMATCHED, Hop.Count.LATE, Hop.Count.OPEN)
             .filter(hop.counts()::containsKey)
             .map(
@@ -72,7 +72,8 @@ public final class AuditText {
                     figure(hop, count)
                         + " "
                         + (count == Hop.Count.OPEN ? "in open windows" : count))
-            .collect(joining(", ")));
+            .collect(joining(", "));
+    row.add(fates.isEmpty() ? "" : "input rows: " + fates);
     return row;
   }
 

@@ -55,7 +55,7 @@ public final class Topics implements AutoCloseable {
 
   /** Creates those that are missing, and leaves the others as they are. */
   public void create(Collection<NewTopic> topics) {
-    Set<String> existing = names();
+    Set<String> existing = existing(topics.stream().map(NewTopic::name).toList());
     List<NewTopic> missing =
         topics.stream().filter(topic -> !existing.contains(topic.name())).toList();
     admin
@@ -111,7 +111,21 @@ public final class Topics implements AutoCloseable {
   }
 
   public boolean exists(String topic) {
-    return names().contains(topic);
+    return !existing(List.of(topic)).isEmpty();
+  }
+
+  /** Every task asks this as it starts, and a cluster may have thousands of other topics. */
+  private Set<String> existing(List<String> topics) {
+    Set<String> found = ConcurrentHashMap.newKeySet();
+    admin
+        .describeTopics(topics)
+        .topicNameValues()
+        .forEach(
+            (topic, described) ->
+                unlessDone(
+                    described.thenApply(any -> found.add(topic)),
+                    UnknownTopicOrPartitionException.class));
+    return found;
   }
 
   public Set<String> names() {
@@ -286,7 +300,7 @@ public final class Topics implements AutoCloseable {
   }
 
   /** Waits for a change, and lets the refusal pass that means that another process has made it. */
-  private void unlessDone(KafkaFuture<Void> change, Class<? extends KafkaException> refusal) {
+  private void unlessDone(KafkaFuture<?> change, Class<? extends KafkaException> refusal) {
     try {
       result(change);
     } catch (KafkaException e) {
