@@ -181,7 +181,8 @@ class DashboardIT {
     try (Command demo = Command.weir(folder, Map.of(), "demo", "--ui", "--port", "0");
         Browser browser = new Browser()) {
       browser.open(addressAfter("the dashboard is at", demo));
-      browser.shows(".node", "readings running", "joined running", "search running", "lake running");
+      browser.shows(
+          ".node", "readings running", "joined running", "search running", "lake running");
       demo.stop().succeeds();
     }
   }
@@ -221,7 +222,8 @@ class DashboardIT {
               assertThat(http.send(scrape, HttpResponse.BodyHandlers.ofString()).body())
                   .contains(
                       "weir_stream_dead_letters{" + orders + "} 1.0",
-                      "{figure=\"passed\",hop=\"%1$s.orders\",pipeline=\"%1$s\",step=\"%1$s.orders\",stream=\"orders\"} 2.0".formatted(name)));
+                      "{figure=\"passed\",hop=\"%1$s.orders\",pipeline=\"%1$s\",step=\"%1$s.orders\",stream=\"orders\"} 2.0"
+                          .formatted(name)));
       run.stop().succeeds();
     }
   }

@@ -17,7 +17,8 @@ import picocli.CommandLine.Command;
 /** The entry point. */
 @Command(
     name = "weir",
-    description = "Takes events from SQS, files, HTTP and MySQL, joins them by time window, and lands them.",
+    description =
+        "Takes events from SQS, files, HTTP and MySQL, joins them by time window, and lands them.",
     mixinStandardHelpOptions = true,
     scope = CommandLine.ScopeType.INHERIT,
     versionProvider = Weir.Version.class,
