@@ -94,9 +94,12 @@ public final class KafkaAccess {
         new ByteArraySerializer());
   }
 
-  /** A consumer of committed records that belongs to no group. */
+  /**
+   * A consumer of committed records that belongs to no group. It publishes no metrics, which for
+   * hundreds of partitions cost more than a short read.
+   */
   KafkaConsumer<byte[], byte[]> consumer(Duration fetchWait) {
-    return consumer(fetchWait, Map.of());
+    return consumer(fetchWait, Map.of("metric.reporters", "", "enable.metrics.push", "false"));
   }
 
   /** The same, but it can keep its offsets under a group's name. */
@@ -104,7 +107,7 @@ public final class KafkaAccess {
     return consumer(fetchWait, Map.of("group.id", group));
   }
 
-  private KafkaConsumer<byte[], byte[]> consumer(Duration fetchWait, Map<String, String> group) {
+  private KafkaConsumer<byte[], byte[]> consumer(Duration fetchWait, Map<String, String> own) {
     Map<String, Object> config =
         with(
             Map.of(
@@ -119,7 +122,7 @@ public final class KafkaAccess {
                 "fetch.max.wait.ms",
                 (int) fetchWait.toMillis()));
     config.keySet().removeAll(List.of("group.id", "group.instance.id"));
-    config.putAll(group);
+    config.putAll(own);
     return new KafkaConsumer<>(config, new ByteArrayDeserializer(), new ByteArrayDeserializer());
   }
 

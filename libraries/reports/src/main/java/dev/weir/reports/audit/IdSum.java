@@ -3,7 +3,6 @@ package dev.weir.reports.audit;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.weir.rows.RowHeaders;
-import org.apache.commons.codec.digest.MurmurHash3;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 
 /**
@@ -15,7 +14,7 @@ public record IdSum(long count, long checksum) {
 
   /** The first 64 bits of MurmurHash3's x64 variant, with seed 0. Stored reports rest on it. */
   public static long hash(byte[] id) {
-    return MurmurHash3.hash128x64(id)[0];
+    return Murmur.hash(id);
   }
 
   public static long hash(String id) {
