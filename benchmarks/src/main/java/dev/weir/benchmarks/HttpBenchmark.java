@@ -1,5 +1,7 @@
 package dev.weir.benchmarks;
 
+import java.util.Comparator;
+import java.util.ArrayList;
 import dev.weir.local.ChildProcess;
 import dev.weir.local.LocalStack;
 import dev.weir.local.Ports;
@@ -19,6 +21,7 @@ import java.util.function.Consumer;
 
 /** HTTP to Kafka: the gateway and its senders, beside a producer that has the rows at hand. */
 final class HttpBenchmark {
+  private static final int ROUNDS = 3;
   private static final String HEAP = "256m";
   private static final String ROW = "%-32s %10s %12s %16s %10s %10s%n";
   private static final Map<String, String> TUNED =
@@ -35,6 +38,13 @@ final class HttpBenchmark {
   private record Turn(Sample sample, double[] latencies) {
     double percentile(int percent) {
       return latencies[(latencies.length - 1) * percent / 100];
+    }
+  }
+
+  /** Two turns, one right after the other. */
+  private record Round(Sample producer, Turn gateway) {
+    double ratio() {
+      return gateway.sample().rate() / producer.rate();
     }
   }
 
@@ -71,16 +81,23 @@ final class HttpBenchmark {
       return;
     }
     producer("warm-up", count / 4);
-    Sample plain = shown("Plain producer", producer("plain", count));
-    Turn passing = gateway("weir", Map.of());
-    Sample weir = shown("Weir", passing);
+    List<Round> rounds = new ArrayList<>();
+    for (int n = 0; n < ROUNDS; n++) {
+      Sample producer = shown("Plain producer", producer("plain-" + n, count));
+      Turn gateway = gateway("weir-" + n, Map.of());
+      shown("Weir", gateway);
+      rounds.add(new Round(producer, gateway));
+    }
+    rounds.sort(Comparator.comparingDouble(Round::ratio));
+    Round median = rounds.get(ROUNDS / 2);
+    Sample plain = median.producer();
     Sample typed = shown("Weir, with a schema", gateway("typed", Map.of("schema", Backlog.SCHEMA)));
     System.out.printf(
         Locale.ROOT,
         "{\"speed_ratio\":%.2f,\"cpu_ratio\":%.2f,\"p99_ms\":%.1f,\"speed_ratio_with_schema\":%.2f}%n",
-        weir.rate() / plain.rate(),
-        plain.cpuMicros() / weir.cpuMicros(),
-        passing.percentile(99),
+        median.ratio(),
+        plain.cpuMicros() / median.gateway().sample().cpuMicros(),
+        median.gateway().percentile(99),
         typed.rate() / plain.rate());
   }
 

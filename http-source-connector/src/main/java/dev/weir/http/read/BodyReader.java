@@ -14,6 +14,7 @@ import java.security.MessageDigest;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.LongPredicate;
+import java.util.function.Supplier;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.commons.codec.digest.DigestUtils;
@@ -34,6 +35,7 @@ public final class BodyReader {
   private final SourceRows rows;
   private final Framing framing;
   private final Decoder decoder;
+  private final boolean passesThrough;
   private final int maxRecordBytes;
 
   /** For all but the first reading, so that no event is counted twice. */
@@ -44,8 +46,10 @@ public final class BodyReader {
     this.maxRecordBytes = maxRecordBytes;
     rows = new SourceRows(transforms, format.writesCounterparts());
     framing = format.textLayout().<Framing>map(TextFraming::new).orElseGet(JsonFraming::new);
-    decoder = decoderOf(format, rows);
-    again = decoderOf(format, rows);
+    decoder = format.decoder(rows.needsCounterparts());
+    again = format.decoder(rows.needsCounterparts());
+    passesThrough =
+        format.schema().isEmpty() && format.keyFields().isEmpty() && !format.isChangeStream();
   }
 
   /**
@@ -60,17 +64,19 @@ public final class BodyReader {
     int kept = 0;
     int places = 0;
     List<List<String>> filtered = new ArrayList<>();
-    for (Span span = pieceAfter(body, Span.startOf(body));
-        span != null;
-        span = pieceAfter(body, span)) {
-      Cut cut = new Cut(id, places, body, span);
+    Span previous = Span.startOf(body);
+    for (List<Span> messages = pieceAfter(body, previous);
+        !messages.isEmpty();
+        messages = pieceAfter(body, previous)) {
+      Cut cut = new Cut(id, places, body, messages);
       SourceRows.Rows read = checked(cut);
-      long weight = Batch.weightOf(read.kept().size(), span.length());
+      long weight = Batch.weightOf(read.kept().size(), cut.span().length());
       if (!read.kept().isEmpty()) {
         pieces.add(
             new Batch.Piece(
-                mayKeep.test(weight) ? read::kept : () -> decode(again, cut).kept(), weight));
+                mayKeep.test(weight) ? read::kept : rereading(id, places, body, previous), weight));
       }
+      previous = cut.span();
       kept += read.kept().size();
       places += read.kept().size() + read.filtered().size();
       if (!read.filtered().isEmpty()) {
@@ -102,29 +108,29 @@ public final class BodyReader {
   }
 
   /** Messages of a body, and the place of their first row among all of its rows. */
-  private record Cut(String id, int firstRow, byte[] body, Span span) {}
-
-  private static Decoder decoderOf(FormatConfig format, SourceRows rows) {
-    Decoder full = format.decoder(rows.needsCounterparts());
-    return format.schema().isEmpty() && format.keyFields().isEmpty() && !format.isChangeStream()
-        ? new VerbatimDecoder(full)
-        : full;
+  private record Cut(String id, int firstRow, byte[] body, List<Span> messages) {
+    Span span() {
+      return Span.over(messages);
+    }
   }
 
-  private @Nullable Span pieceAfter(byte[] body, Span previous) {
-    Span first = framing.after(body, previous);
-    if (first == null) {
-      return null;
-    }
-    Span last = whole(body, first);
-    for (int i = 1; i < MESSAGES_A_PIECE && last.to() - first.from() < BYTES_A_PIECE; i++) {
-      Span next = framing.after(body, last);
-      if (next == null) {
+  /** It holds nothing for each message, which may be smaller than its span. */
+  private Supplier<List<IdentifiedRow>> rereading(
+      String id, int firstRow, byte[] body, Span previous) {
+    return () -> decode(again, new Cut(id, firstRow, body, pieceAfter(body, previous))).kept();
+  }
+
+  private List<Span> pieceAfter(byte[] body, Span previous) {
+    List<Span> messages = new ArrayList<>();
+    for (Span next = framing.after(body, previous);
+        next != null;
+        next = framing.after(body, next)) {
+      messages.add(whole(body, next));
+      if (messages.size() == MESSAGES_A_PIECE || next.to() - previous.to() >= BYTES_A_PIECE) {
         break;
       }
-      last = whole(body, next);
     }
-    return first.through(last);
+    return messages;
   }
 
   private Span whole(byte[] body, Span message) {
@@ -153,12 +159,10 @@ public final class BodyReader {
   /** Reads a piece that has failed again, message by message. */
   private BadMessageException culpritIn(Cut piece, @Nullable String reason) {
     byte[] body = piece.body();
-    for (Span message = framing.after(body, Span.startOf(body));
-        message != null && message.from() < piece.span().to();
-        message = framing.after(body, message)) {
-      Cut alone = new Cut(piece.id(), piece.firstRow(), body, message);
+    for (Span message : piece.messages()) {
+      Cut alone = new Cut(piece.id(), piece.firstRow(), body, List.of(message));
       try {
-        if (message.from() >= piece.span().from() && !fits(alone, decode(again, alone))) {
+        if (!fits(alone, decode(again, alone))) {
           return blame(
               body,
               message,
@@ -173,7 +177,13 @@ public final class BodyReader {
   }
 
   private SourceRows.Rows decode(Decoder with, Cut cut) {
-    return rows.of(cut.id(), cut.firstRow(), () -> with.decode(cut.span().cutFrom(cut.body())));
+    return rows.of(
+        cut.id(),
+        cut.firstRow(),
+        () ->
+            passesThrough && cut.messages().stream().allMatch(Span::verbatim)
+                ? cut.messages().stream().map(object -> Verbatim.row(cut.body(), object)).toList()
+                : with.decode(cut.span().cutFrom(cut.body())));
   }
 
   /** A row that the producer refuses would fail the task, and fail it again from the spool. */

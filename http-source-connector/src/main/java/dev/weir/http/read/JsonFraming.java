@@ -41,7 +41,11 @@ final class JsonFraming implements Framing {
   }
 
   private static Span value(byte[] body, int from, boolean inArray) {
-    int to = JsonScan.value(body, from, body.length, 0);
+    int to = Verbatim.end(body, from);
+    if (to != JsonScan.NO) {
+      return new Span(from, to, inArray, inArray, true);
+    }
+    to = JsonScan.value(body, from, body.length, 0);
     return to == JsonScan.NO
         ? new Span(from, body.length, inArray, false)
         : new Span(from, to, inArray, inArray);

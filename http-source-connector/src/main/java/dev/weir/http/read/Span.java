@@ -3,20 +3,33 @@ package dev.weir.http.read;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.util.Arrays;
+import java.util.List;
 
 /**
  * A message, or several in a row, as a range of a body's bytes.
  *
  * @param opensInArray whether the first is an element of a JSON array
  * @param endsInArray the same for the last
+ * @param verbatim whether it is one {@link Verbatim} object
  */
-record Span(int from, int to, boolean opensInArray, boolean endsInArray) {
+record Span(int from, int to, boolean opensInArray, boolean endsInArray, boolean verbatim) {
   private static final byte[] BOM = "\uFEFF".getBytes(UTF_8);
+
+  Span(int from, int to, boolean opensInArray, boolean endsInArray) {
+    this(from, to, opensInArray, endsInArray, false);
+  }
 
   /** The empty span that a body's first message follows. */
   static Span startOf(byte[] body) {
     int at = holds(body, 0, BOM) ? BOM.length : 0;
     return new Span(at, at, false, false);
+  }
+
+  /** From the first of some messages through the last. */
+  static Span over(List<Span> messages) {
+    Span first = messages.get(0);
+    Span last = messages.get(messages.size() - 1);
+    return new Span(first.from, last.to, first.opensInArray, last.endsInArray);
   }
 
   static boolean holds(byte[] body, int at, byte[] text) {
@@ -26,10 +39,6 @@ record Span(int from, int to, boolean opensInArray, boolean endsInArray) {
 
   int length() {
     return to - from;
-  }
-
-  Span through(Span last) {
-    return new Span(from, last.to, opensInArray, last.endsInArray);
   }
 
   /** The messages as a body of their own. */

@@ -12,6 +12,7 @@ import dev.weir.rows.UnreadableException;
 import dev.weir.rows.connect.ConnectJson;
 import dev.weir.rows.connect.IdentifiedRow;
 import dev.weir.rows.connect.Row;
+import dev.weir.rows.scan.JsonScan;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -19,6 +20,7 @@ import java.util.Random;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import net.jqwik.api.Assume;
 import net.jqwik.api.ForAll;
 import net.jqwik.api.Property;
 import org.apache.commons.codec.digest.DigestUtils;
@@ -186,6 +188,29 @@ class BodyReaderTest {
     }
     assertThat(values(read(options, body.toString())))
         .isEqualTo(whole.stream().map(BodyReaderTest::valueOf).toList());
+  }
+
+  /** The short cut checks the syntax too, so it must refuse all that the decoder refuses. */
+  @Property(seed = "10", tries = 5000)
+  void takesAnObjectVerbatimOnlyIfTheDecoderGivesTheSame(@ForAll long seed) {
+    Random random = new Random(seed);
+    StringBuilder text =
+        new StringBuilder("{'a':[-1.5e3,{},[],{'b':'x\\n\\'é'}],'c':null,'':true}");
+    String letters = "{}[],:'\\/u0-.e \n";
+    for (int edits = random.nextInt(3); edits > 0; edits--) {
+      int at = random.nextInt(text.length());
+      int letter = random.nextInt(letters.length());
+      text.replace(
+          at, at + random.nextInt(2), letters.substring(letter, letter + random.nextInt(2)));
+    }
+    byte[] body = bytes(text.toString());
+    int end = Verbatim.end(body, 0);
+    Assume.that(end != JsonScan.NO);
+
+    Span object = new Span(0, end, false, false);
+    assertThat(format(Map.of()).decoder().decode(object.cutFrom(body)))
+        .map(BodyReaderTest::valueOf)
+        .containsExactly(valueOf(Verbatim.row(body, object)));
   }
 
   private static Settings settings(Map<String, String> options) {
