@@ -34,7 +34,7 @@ import org.junit.jupiter.api.io.TempDir;
  * Other projects' plugins under both run and apply: Kafka's own, and the one that the docs build.
  */
 class PluginsIT {
-  private static final DocsPage PAGE = new DocsPage("plugins.md");
+  private static final DocsPage PAGE = new DocsPage("build-a-plugin.md");
 
   /** What the page tells of and has no example for. It follows the page's own streams. */
   private static final String MORE_STREAMS =
@@ -139,7 +139,7 @@ class PluginsIT {
   }
 
   private static void buildAsThePageSays() throws IOException {
-    Files.writeString(build.resolve("AuditSink.java"), PAGE.blocks("java").get(0));
+    Files.writeString(build.resolve("PriceLog.java"), PAGE.blocks("java").get(0));
     String path =
         System.getProperty("java.home") + "/bin" + File.pathSeparator + System.getenv("PATH");
     Command.run(
@@ -226,7 +226,9 @@ class PluginsIT {
   private void writePipelineAndData() throws IOException {
     String theirs = name + "-theirs";
     StringBuilder streams = new StringBuilder();
-    PAGE.blocks("yaml").forEach(file -> streams.append(file.split("(?m)^streams:\n", 2)[1]));
+    Stream.of(new DocsPage("plugins.md"), PAGE)
+        .flatMap(page -> page.blocks("yaml").stream())
+        .forEach(file -> streams.append(file.split("(?m)^streams:\n", 2)[1]));
     writePipeline(streams + MORE_STREAMS.replace("TOPIC", theirs));
     write("changes.jsonl", PAGE.blocks("json").get(0).strip());
     write("parts.csv", "1,bolt,2.5", "2,pin,0.1", "3,\"nut, wing\",10");
@@ -241,7 +243,7 @@ class PluginsIT {
 
   /** Kafka's file sink prints each value, so its lines tell a Struct from a map or bytes. */
   private void assertEverythingHasArrived() throws IOException {
-    assertThat(lines("audit.log")).isEqualTo(PAGE.blocks("text").get(0).lines().toList());
+    assertThat(lines("prices.log")).isEqualTo(PAGE.blocks("text").get(0).lines().toList());
     assertThat(lines("parts.out"))
         .containsExactlyInAnyOrder(
             "Struct{id=1,price=2.50,site=north}", "Struct{id=3,price=10.00,site=north}");
