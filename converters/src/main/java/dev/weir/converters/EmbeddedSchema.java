@@ -139,9 +139,7 @@ final class EmbeddedSchema {
       case "int64" -> Wire.plain(Plain.BIGINT);
       case "float", "float32" -> Wire.plain(Plain.FLOAT);
       case "double", "float64" -> Wire.plain(Plain.DOUBLE);
-      // Blank text is null elsewhere, but here it is known to be an empty value.
-      case "bytes" ->
-          new Wire(Plain.BYTES, text -> requireNonNullElse(BYTES.parse(text), new byte[0]), false);
+      case "bytes" -> new Wire(Plain.BYTES, BYTES, false);
       case "array" -> array(wire(field.get("items").fields(), true));
       case "map" ->
           "string".equals(field.get("keys").fields().get("type").text())

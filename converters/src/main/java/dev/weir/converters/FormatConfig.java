@@ -5,7 +5,6 @@ import dev.weir.options.Settings;
 import dev.weir.options.Validators;
 import dev.weir.rows.RowType;
 import dev.weir.rows.read.ReadRules;
-import dev.weir.rows.read.ValueReaders;
 import java.time.ZoneId;
 import java.time.temporal.ChronoUnit;
 import java.util.List;
@@ -202,7 +201,7 @@ public final class FormatConfig {
 
   /** Columns that a source adds to every row, with the values read by this config's rules. */
   public ExtraColumns extraColumns(RowType columns) {
-    return new ExtraColumns(columns, new ValueReaders(rules()));
+    return new ExtraColumns(columns, new MessageReaders(rules()));
   }
 
   public Optional<RowType> schema() {

@@ -2,7 +2,6 @@ package dev.weir.converters;
 
 import dev.weir.rows.Json;
 import dev.weir.rows.connect.Row;
-import dev.weir.rows.read.ValueReaders;
 import java.util.List;
 
 /** The {@code json} format: an object is a row, whether alone, in an array or one of several. */
@@ -10,7 +9,7 @@ final class JsonDecoder implements Decoder {
   private final RowPlan plan;
 
   JsonDecoder(FormatConfig config) {
-    this(RowPlan.of(config.schema(), new ValueReaders(config.rules()), config.keyFields()));
+    this(RowPlan.of(config.schema(), new MessageReaders(config.rules()), config.keyFields()));
   }
 
   JsonDecoder(RowPlan plan) {

@@ -28,7 +28,7 @@ final class TextDecoder implements Decoder {
 
   TextDecoder(FormatConfig config) {
     RowType type = config.schema().orElseThrow();
-    ValueReaders readers = new ValueReaders(config.rules());
+    ValueReaders readers = new MessageReaders(config.rules());
     names = type.names();
     format = config.text();
     plan = new TypedPlan(type, column -> readers.of(column.type()), config.keyFields(), false);

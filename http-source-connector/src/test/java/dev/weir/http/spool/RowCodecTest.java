@@ -42,6 +42,9 @@ class RowCodecTest {
             FULL + FULL + "{'odd name':false}" + FULL),
         Arguments.of(Map.of("key.fields", "l"), FULL + "{'n':1.000000000000000000001}"),
         Arguments.of(Map.of("format", "canal_json"), UPDATE),
+        Arguments.of(
+            Map.of("format", "debezium_json", "schema", "b bytes"),
+            "{'op':'u','before':{'b':''},'after':{'b':null}}"),
         Arguments.of(Map.of("format", "canal_json", "changelog.mode", "upsert"), UPDATE));
   }
 

@@ -46,6 +46,10 @@ public class ValueReaders {
       return new TimestampReader((Temporal) type, rules);
     }
     Function<String, @Nullable Object> parser = textParser(type);
+    if (type == Plain.BYTES) {
+      // No bytes at all are written as "", and must be read again as they were.
+      return text -> parser.apply(text.strip());
+    }
     return text -> text.isBlank() ? null : parser.apply(text.strip());
   }
 
