@@ -101,7 +101,7 @@ class MysqlValuesIT {
     run(streams).succeeds();
     mysql.run("USE shop;" + script[1]);
     sql(ODD_TYPES.formatted("late") + ODD_ROW.formatted("late"));
-    run(streams).succeeds();
+    assertThat(run(streams).succeeds().err()).contains("extra int was added", "raise generation");
     run(streams).succeeds();
 
     String first =
@@ -141,13 +141,13 @@ class MysqlValuesIT {
     assertThat(
             Lake.query(
                 folder.resolve("lake"),
-                "SELECT weir_op || id || ' ' || coalesce(ub::text, '') || coalesce(extra::text, '') FROM read_parquet('%s/lake/**/*.parquet', union_by_name = true)"
+                "SELECT weir_op || id || ' ' || coalesce(ub::text, '') || coalesce(extra::text, '') || coalesce(' ' || octet_length(bl), '') FROM read_parquet('%s/lake/**/*.parquet', union_by_name = true)"
                     .formatted(folder)))
         .containsExactlyInAnyOrder(
-            "+I1 18446744073709551615",
-            "+I2 18446744073709551615",
+            "+I1 18446744073709551615 3",
+            "+I2 18446744073709551615 0",
             "+I3 ",
-            "+U1 18446744073709551615",
+            "+U1 18446744073709551615 3",
             "-D3 ",
             "+I30 ",
             "-D2 ",
@@ -196,7 +196,7 @@ class MysqlValuesIT {
         "ALTER TABLE t ADD more INT, DROP gone; UPDATE t SET code = 'c', n = 2 WHERE id = 1; UPDATE"
             + " t SET n = 8 WHERE id = 2; TRUNCATE t");
     assertThat(run(streams).succeeds().err())
-        .contains(name + ".t was truncated", "1 truncates")
+        .contains(name + ".t was truncated", "1 truncate")
         .doesNotContain("INFO");
 
     assertThat(changes("known"))
@@ -238,6 +238,9 @@ class MysqlValuesIT {
     assertThat(run(t.replace("DB.t", "T")).exits(1).err()).contains("as in " + name + ".t");
     assertThat(run(t.replace("DB.t", "DB.heap")).exits(1).err())
         .contains("has no primary key", "key_fields");
+    mysql.run("CREATE DATABASE unlogged; CREATE TABLE unlogged.t (id INT PRIMARY KEY)");
+    assertThat(run("t: {source: {use: db, table: unlogged.t}}\n").exits(1).err())
+        .contains("logs no change of unlogged.t", "binlog-ignore-db");
     for (Map.Entry<String, String> wrong :
         Map.of("binlog_format", "MIXED", "binlog_row_image", "MINIMAL").entrySet()) {
       try {

@@ -37,6 +37,7 @@ public final class MysqlSourceConfig extends Settings {
   private static final String PASSWORD = "password";
   private static final String SSL_MODE = "ssl.mode";
   private static final String SERVER_ID = "server.id";
+  private static final String ERRORS_TOLERANCE = "errors.tolerance";
 
   private final Map<String, StreamOptions> streams = new LinkedHashMap<>();
 
@@ -56,7 +57,10 @@ public final class MysqlSourceConfig extends Settings {
   public MysqlSourceConfig(Map<String, String> options) {
     super(definition(), options);
     requireSound(this);
-    if (getList(STREAMS).isEmpty()) {
+    if (!options.getOrDefault(ERRORS_TOLERANCE, "none").strip().equalsIgnoreCase("none")) {
+      throw new OptionException(
+          ERRORS_TOLERANCE, "must be none, or Connect skips a row that it cannot write");
+    } else if (getList(STREAMS).isEmpty()) {
       throw new OptionException(STREAMS, "needs at least one name");
     }
     for (String name : getList(STREAMS)) {
@@ -158,9 +162,12 @@ public final class MysqlSourceConfig extends Settings {
       throw new OptionException(SERVER_ID, "must be from 1 to 4294967295");
     }
     for (String option : server.originalsWithPrefix(DEBEZIUM + ".").keySet()) {
-      if (DebeziumOptions.isFixed(option)) {
+      if (!DebeziumOptions.OPEN.contains(option)) {
         throw new OptionException(
-            DEBEZIUM, "Weir sets " + option + " itself, and relies on its value");
+            DEBEZIUM,
+            option
+                + " is not passed on, since Weir relies on how Debezium reads; these are: "
+                + String.join(", ", DebeziumOptions.OPEN));
       }
     }
   }

@@ -83,8 +83,7 @@ class MysqlBlockTest {
         "use: db | needs table",
         "use: db, table: a.b, on_schema_change: stop | evolve, ignore",
         "hostname: 'db:3306', username: a, table: a.b | the port has an option of its own",
-        "hostname: db, username: a, table: a.b, debezium: {snapshot.mode: never} | Weir sets"
-            + " snapshot.mode itself"
+        "hostname: db, username: a, table: a.b, debezium: {snapshot.mode: never} | is not passed on"
       })
   void aMistakeIsToldAtItsLine(String source, String words) {
     assertThatThrownBy(() -> read(source))

@@ -48,6 +48,7 @@ public final class Mysql implements AutoCloseable {
             "--performance-schema=OFF",
             "--innodb-flush-log-at-trx-commit=2",
             "--sync-binlog=0",
+            "--binlog-ignore-db=unlogged",
             "--gtid-mode=" + (gtids ? "ON" : "OFF"),
             "--enforce-gtid-consistency=" + gtids);
     if (hasDocker()) {

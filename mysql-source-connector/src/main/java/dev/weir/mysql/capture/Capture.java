@@ -144,6 +144,8 @@ public final class Capture implements AutoCloseable {
                   .begin(generation, stream.tables()::matches, place.position().isEmpty()));
       Lanes lanes = new Lanes(streams, state);
       tables.forEach(lanes::of);
+      Checks.ofLogging(
+          server, tables.stream().filter(table -> !lanes.of(table).isEmpty()).toList());
       Checks.ofAccess(server, lanes.uncopied().stream().map(Lane::table).distinct().toList());
       Position now = server.end();
       if (options.drains() && (end == null || !end.isOn(now.server()))) {

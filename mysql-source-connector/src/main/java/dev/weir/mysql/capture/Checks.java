@@ -16,7 +16,7 @@ import java.util.regex.Pattern;
 
 /** Asks a server whether streams can be captured from it. A fault is an {@link OptionException}. */
 public final class Checks {
-  static final String NO_KEY =
+  private static final String NO_KEY =
       "it has no primary key; add one, or name the columns that tell its rows apart in key_fields";
   private static final int NAMES_SHOWN = 5;
 
@@ -40,6 +40,7 @@ public final class Checks {
         throw new OptionException(each.getKey(), noTable(server, stream, all));
       }
       ofAccess(server, own);
+      ofLogging(server, own);
       for (Table table : own) {
         if (stream.keyFields().isEmpty() && !keyed.contains(table)) {
           throw new OptionException(each.getKey(), table + ": " + NO_KEY);
@@ -54,6 +55,10 @@ public final class Checks {
     }
   }
 
+  static void ofLogging(Server server, List<Table> tables) throws SQLException {
+    refuse("hostname", server.wrongFilter(tables));
+  }
+
   /** What may make the streams differ from their tables, and cannot be helped here. */
   static List<String> doubts(Server server, List<StreamOptions> streams) throws SQLException {
     List<String> doubts = new ArrayList<>();
@@ -65,6 +70,10 @@ public final class Checks {
                     "MySQL logs no change that a foreign key makes, so the cascades into "
                         + table
                         + " are missed"));
+    if (server.hidesReplicatedChanges()) {
+      doubts.add(
+          "log_replica_updates is OFF, so whatever this server replicates from another is missed");
+    }
     if (ZoneId.systemDefault().getRules().nextTransition(Instant.now()) != null) {
       doubts.add(
           "a snapshot moves a DATETIME that falls into the hour which this worker's time zone"

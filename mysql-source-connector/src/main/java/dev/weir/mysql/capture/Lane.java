@@ -128,6 +128,14 @@ final class Lane {
             state::versionOf);
     state.put(table.toString(), step.state());
     Definition known = step.definition();
+    if (!step.state().equals(before) && !before.definitions().isEmpty()) {
+      LOG.warn(
+          "{}: {} has changed: {}. To send the values that this has given its older rows, raise"
+              + " generation",
+          stream.topic(),
+          table,
+          known.after(before.definitions().get(before.definitions().size() - 1)));
+    }
     Plan next =
         new Plan(
             event.rowSchema(),
@@ -143,7 +151,10 @@ final class Lane {
   private List<String> keyOf(Event event, RowType columns) {
     List<String> key = stream.keyFields().isEmpty() ? event.key() : stream.keyFields();
     if (key.isEmpty()) {
-      throw new UnreadableException(Checks.NO_KEY);
+      throw new UnreadableException(
+          "the table had no primary key then, and adding one does not change its past. Leave it out"
+              + " of table; once the reader has caught up and it has a key, name it again for a"
+              + " snapshot");
     }
     try {
       List<String> names = columns.project(key).names();

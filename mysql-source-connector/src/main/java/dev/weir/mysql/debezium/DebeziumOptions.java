@@ -8,6 +8,7 @@ import dev.weir.mysql.state.ReaderTopics;
 import dev.weir.reports.KafkaAccess;
 import java.util.Collection;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
@@ -19,6 +20,27 @@ import java.util.stream.Stream;
  */
 public record DebeziumOptions(Map<String, String> access, KafkaAccess kafka, ReaderTopics topics) {
   private static final String HISTORY = "schema.history.internal";
+
+  /** What a user may set. Any other could bend or skip a row, or is Weir's to set. */
+  public static final List<String> OPEN =
+      List.of(
+          "database.ssl.truststore",
+          "database.ssl.truststore.password",
+          "database.ssl.keystore",
+          "database.ssl.keystore.password",
+          "connect.timeout.ms",
+          "database.query.timeout.ms",
+          "max.batch.size",
+          "max.queue.size",
+          "max.queue.size.in.bytes",
+          "poll.interval.ms",
+          "snapshot.fetch.size",
+          "snapshot.lock.timeout.ms",
+          "driver.allowPublicKeyRetrieval",
+          "driver.serverRSAPublicKeyFile",
+          HISTORY + ".kafka.query.timeout.ms",
+          HISTORY + ".kafka.recovery.attempts",
+          HISTORY + ".skip.unparseable.ddl");
 
   /** What a user's own options may replace. */
   private static final Map<String, String> DEFAULTS =
@@ -47,15 +69,6 @@ public record DebeziumOptions(Map<String, String> access, KafkaAccess kafka, Rea
           // Weir connects again itself, from the last row that it has passed on.
           Map.entry("connect.keep.alive", "false"),
           Map.entry("errors.max.retries", "0"));
-
-  /** Whether Weir relies on its own value of an option. */
-  public static boolean isFixed(String option) {
-    return FIXED.containsKey(option)
-        || option.matches(
-            ".*\\.(failure|schema)\\.handling\\.mode|snapshot\\.include\\.collection\\.list|.*\\.store\\.only\\..*")
-        || option.matches(
-            "snapshot\\.mode|topic\\.prefix|(table|database)\\.(in|ex)clude\\.list|schema\\.history\\.internal(\\.kafka\\.topic)?");
-  }
 
   /** Enough to connect. */
   public Map<String, String> common() {

@@ -2,6 +2,7 @@ package dev.weir.mysql.server;
 
 import static java.util.stream.Collectors.toSet;
 
+import dev.weir.mysql.row.Table;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
@@ -33,6 +34,17 @@ final class Requirements {
                 "the binlog has only parts of JSON values"))
         .flatMap(Optional::stream)
         .findFirst();
+  }
+
+  /** Where the server has a list of the only databases to log, it heeds no other. */
+  static Optional<String> ofFilters(String only, String ignored, Table table) {
+    boolean listed =
+        List.of((only.isEmpty() ? ignored : only).split(",")).contains(table.database());
+    return listed == only.isEmpty()
+        ? Optional.of(
+            "the server logs no change of %s; start it with its database %s"
+                .formatted(table, listed ? "not in binlog-ignore-db" : "in binlog-do-db"))
+        : Optional.empty();
   }
 
   /**

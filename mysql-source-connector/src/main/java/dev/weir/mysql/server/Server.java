@@ -6,6 +6,7 @@ import static java.util.stream.Collectors.toMap;
 import dev.weir.mysql.row.Table;
 import io.debezium.config.Configuration;
 import io.debezium.connector.mysql.jdbc.MySqlConnectionConfiguration;
+import java.sql.DatabaseMetaData;
 import java.sql.PreparedStatement;
 import java.sql.ResultSet;
 import java.sql.SQLException;
@@ -37,6 +38,22 @@ public final class Server implements AutoCloseable {
     return Requirements.ofVariables(
         rows("SHOW GLOBAL VARIABLES WHERE variable_name LIKE '%bin%'").stream()
             .collect(toMap(row -> row.get(0), row -> row.get(1))));
+  }
+
+  /** What to change about its filters, if they keep one of these tables out of the binlog. */
+  public Optional<String> wrongFilter(List<Table> tables) throws SQLException {
+    DatabaseMetaData version = connection.getMetaData();
+    boolean old = version.getDatabaseMajorVersion() * 100 + version.getDatabaseMinorVersion() < 802;
+    List<String> status = rows(old ? "SHOW MASTER STATUS" : "SHOW BINARY LOG STATUS").get(0);
+    return tables.stream()
+        .flatMap(table -> Requirements.ofFilters(status.get(2), status.get(3), table).stream())
+        .findFirst();
+  }
+
+  /** Whether what it replicates from another server would be missing from its own binlog. */
+  public boolean hidesReplicatedChanges() throws SQLException {
+    return rows("SHOW GLOBAL VARIABLES LIKE 'log\\_%\\_updates'").stream()
+        .anyMatch(row -> row.get(1).equals("OFF"));
   }
 
   /** What to grant the user. */

@@ -18,16 +18,27 @@ public final class TablePattern {
     } catch (PatternSyntaxException e) {
       throw new IllegalArgumentException("it is no regular expression: " + e.getDescription());
     }
+    String name = table.strip().replace("`", "");
+    if (database.isPresent()) {
+      if (own.equals(database.get() + ".*")) {
+        throw new IllegalArgumentException(
+            "it may mean all of the database's tables, or those whose names start as its own; write"
+                + " .* or "
+                + database.get()
+                + "\\w*");
+      }
+      own = withoutDatabase(own, database.get());
+      name = withoutDatabase(name, database.get());
+    }
     // A name may hold $, which a regular expression would take for its end.
-    String either = "(?:" + Pattern.quote(table.strip().replace("`", "")) + "|" + own + ")";
+    String either = "(?:" + Pattern.quote(name) + "|" + own + ")";
     pattern =
-        Pattern.compile(
-            database
-                    .map(
-                        name ->
-                            "(?=" + Pattern.quote(name) + "\\.)(?:" + Pattern.quote(name) + "\\.)?")
-                    .orElse("")
-                + either);
+        Pattern.compile(database.map(each -> Pattern.quote(each) + "\\.").orElse("") + either);
+  }
+
+  /** What is left is matched with the table's name alone, so no database's name can satisfy it. */
+  private static String withoutDatabase(String regex, String database) {
+    return regex.replaceAll("(^|[|(:])" + Pattern.quote(database) + "\\\\?\\.(?![*+?{])", "$1");
   }
 
   /** Whether all of {@code database.table} matches. */

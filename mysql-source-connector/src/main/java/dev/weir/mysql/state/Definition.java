@@ -1,6 +1,7 @@
 package dev.weir.mysql.state;
 
 import dev.weir.rows.Column;
+import dev.weir.rows.ColumnType;
 import dev.weir.rows.RowType;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -23,8 +24,13 @@ public record Definition(String columns, List<String> key, long since, @Nullable
     return columns.equals(other.columns) && key.equals(other.key);
   }
 
+  /** Whether a row's key is the same JSON under both. */
+  boolean hasKeyOf(Definition other) {
+    return key.equals(other.key) && keySpellings().equals(other.keySpellings());
+  }
+
   /** How it differs from an earlier one, in words. */
-  String after(Definition earlier) {
+  public String after(Definition earlier) {
     Map<String, Column> old = new LinkedHashMap<>();
     earlier.type().columns().forEach(column -> old.put(column.name(), column));
     List<String> differences = new ArrayList<>();
@@ -45,5 +51,19 @@ public record Definition(String columns, List<String> key, long since, @Nullable
     return differences.isEmpty()
         ? "the columns are in another order"
         : String.join(", ", differences);
+  }
+
+  private List<Object> keySpellings() {
+    return type().project(key).columns().stream().map(column -> spellingOf(column.type())).toList();
+  }
+
+  /** Room for more digits changes no value's text, but a decimal's scale does. */
+  private static Object spellingOf(ColumnType type) {
+    if (type instanceof ColumnType.Decimal decimal) {
+      return decimal.scale();
+    } else if (type instanceof ColumnType.Temporal time) {
+      return time.kind();
+    }
+    return type.isInteger() ? 0 : type;
   }
 }

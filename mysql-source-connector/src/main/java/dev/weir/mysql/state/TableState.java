@@ -47,7 +47,7 @@ public record TableState(boolean copied, List<Definition> definitions) {
         return new Step(this, earlier.orElse(seen));
       }
     }
-    boolean ofKey = !seen.key().equals(latest.key());
+    boolean ofKey = !seen.hasKeyOf(latest);
     String what = seen.after(latest);
     // Accepting one shard's new columns accepts the others', but each new key leaves rows behind.
     int above =

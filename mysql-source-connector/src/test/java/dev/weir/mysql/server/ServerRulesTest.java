@@ -1,7 +1,9 @@
 package dev.weir.mysql.server;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.weir.mysql.row.Table;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -21,12 +23,33 @@ class ServerRulesTest {
         " ; ^shop_\\d+\\.orders$ ; shop_12.orders ; true",
         "shop ; orders|users ; shop.users ; true",
         "shop ; shop.orders ; shop.orders ; true",
+        "shop ; shop\\.a\\d|shop\\.b ; shop.b ; true",
+        "shop ; shop\\..* ; shop.b ; true",
+        "shop ; `shop`.`a$b` ; shop.a$b ; true",
+        "orders ; order.* ; orders.cards ; false",
+        "orders ; order.* ; orders.order_lines ; true",
+        "shop ; (?!secrets).* ; shop.secrets ; false",
         "shop ; .* ; shop2.orders ; false"
       })
   void aTableIsANameOrARegularExpression(
       String database, String table, String name, boolean matches) {
     assertThat(new TablePattern(Optional.ofNullable(database), table).matches(name))
         .isEqualTo(matches);
+  }
+
+  @Test
+  void aPatternThatMayBeTheDatabaseOrItsTablesIsRefused() {
+    assertThatThrownBy(() -> new TablePattern(Optional.of("shop"), "shop.*"))
+        .hasMessageEndingWith("write .* or shop\\w*");
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = ';',
+      value = {"''; ''; true", "a,shop; shop; true", "shops; ''; false", "''; a,shop; false"})
+  void aDatabaseMustPassTheBinlogsFilters(String only, String ignored, boolean logged) {
+    assertThat(Requirements.ofFilters(only, ignored, new Table("shop", "t")).isEmpty())
+        .isEqualTo(logged);
   }
 
   @Test

@@ -70,6 +70,15 @@ class TableStateTest {
   }
 
   @Test
+  void aKeyThatIsSpelledAnotherWayStopsTheSinksButAWiderOneDoesNot() {
+    SchemaRules.Mode evolve = SchemaRules.Mode.EVOLVE;
+    see(evolve, 10, "id int, t timestamp(3)", "id", "t");
+    assertThat(see(evolve, 20, "id decimal(20,0), t timestamp(6)", "id", "t").change()).isNull();
+    assertThat(see(evolve, 30, "id string, t timestamp(6)", "id", "t").change())
+        .isEqualTo(new Change(2, true, "id decimal(20,0) became string"));
+  }
+
+  @Test
   void readsFormatOne() {
     String stored =
         """

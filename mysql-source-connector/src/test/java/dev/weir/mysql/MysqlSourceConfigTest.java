@@ -1,0 +1,61 @@
+package dev.weir.mysql;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.weir.mysql.debezium.DebeziumOptions;
+import io.debezium.connector.mysql.MySqlConnectorConfig;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.HashMap;
+import java.util.Map;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+class MysqlSourceConfigTest {
+  private static MysqlSourceConfig with(String option, String value) {
+    Map<String, String> options =
+        new HashMap<>(
+            Map.of(
+                "name", "reader",
+                "hostname", "db.invalid",
+                "username", "weir",
+                "kafka.bootstrap.servers", "kafka.invalid:9092",
+                "streams", "t",
+                "streams.t.table", "shop.t",
+                "streams.t.topic", "t"));
+    options.put(option, value);
+    return new MysqlSourceConfig(options);
+  }
+
+  @ParameterizedTest
+  @ValueSource(
+      strings = {"column.exclude.list", "column.truncate.to.5.chars", "decimal.handling.mode"})
+  void refusesWhatCouldBendARow(String option) {
+    assertThatThrownBy(() -> with("debezium." + option, "x"))
+        .hasMessageContaining(option + " is not passed on");
+  }
+
+  @Test
+  void passesTuningOn() {
+    assertThat(with("debezium.poll.interval.ms", "7").reader().debezium().common())
+        .containsEntry("poll.interval.ms", "7");
+  }
+
+  @Test
+  void whatIsPassedOnIsDocumentedAndKnownToDebezium() throws IOException {
+    String page =
+        Files.readString(Path.of(System.getProperty("weir.root"), "docs/mysql-source.md"));
+    assertThat(DebeziumOptions.OPEN)
+        .allSatisfy(option -> assertThat(page).contains("`" + option + "`"))
+        .filteredOn(option -> !option.matches("(driver|schema\\.history)\\..*"))
+        .isSubsetOf(MySqlConnectorConfig.ALL_FIELDS.allFieldNames());
+  }
+
+  @Test
+  void letsConnectSkipNoRow() {
+    assertThatThrownBy(() -> with("errors.tolerance", "all")).hasMessageContaining("must be none");
+  }
+}
