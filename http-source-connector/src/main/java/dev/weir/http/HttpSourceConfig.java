@@ -41,7 +41,7 @@ public final class HttpSourceConfig extends Settings {
   static final String KEYSTORE_PASSWORD = "tls.keystore.password";
   static final String MAX_REQUEST_SIZE = "max.request.size";
   static final String RATE_LIMIT = "rate.limit";
-  static final String REQUEST_TIMEOUT = "request.timeout";
+  static final String BODY_TIMEOUT = "body.timeout";
   static final String ACK_TIMEOUT = "ack.timeout";
   static final String SPOOL_MAX_SIZE = "spool.max.size";
   static final String SPOOL_AFTER = "spool.after";
@@ -160,7 +160,7 @@ public final class HttpSourceConfig extends Settings {
                 Importance.LOW,
                 "How long a request that no spool has taken waits for Kafka, before it gets 503.")
             .define(
-                REQUEST_TIMEOUT,
+                BODY_TIMEOUT,
                 Type.STRING,
                 "30s",
                 Validators.duration("1s", "1h"),
@@ -210,7 +210,7 @@ public final class HttpSourceConfig extends Settings {
         Optional.ofNullable(getPassword(TOKEN)),
         (int) size(MAX_REQUEST_SIZE),
         Optional.ofNullable(getInt(RATE_LIMIT)),
-        duration(REQUEST_TIMEOUT));
+        duration(BODY_TIMEOUT));
   }
 
   Patience patience() {

@@ -159,7 +159,7 @@ class RequestsTest {
   @Test
   void slowClientsHoldNoThreadAndNoMemoryThatTheyOnlyAnnounce() throws Exception {
     List<Socket> slow = new ArrayList<>();
-    try (Driver gateway = new Driver("request.timeout=1h")) {
+    try (Driver gateway = new Driver("body.timeout=1h")) {
       for (int i = 0; i < 300; i++) {
         slow.add(
             gateway.begin(i % 3 == 0 ? HEAD : HEAD + "Content-Length: 16000000\r\n\r\n" + ROW));
@@ -175,7 +175,7 @@ class RequestsTest {
 
   @Test
   void aBodyThatTricklesInIsCutOff() throws Exception {
-    try (Driver gateway = new Driver("request.timeout=1s");
+    try (Driver gateway = new Driver("body.timeout=1s");
         Socket slow = gateway.begin(HEAD + "Content-Length: 100000\r\n\r\n" + ROW)) {
       Driver.eventually()
           .untilAsserted(

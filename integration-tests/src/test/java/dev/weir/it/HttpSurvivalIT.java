@@ -10,6 +10,7 @@ import dev.weir.it.support.Gateway;
 import dev.weir.it.support.Http;
 import dev.weir.it.support.Search;
 import dev.weir.it.support.Servers;
+import dev.weir.it.support.Worker;
 import dev.weir.local.Artifacts;
 import dev.weir.local.ChildProcess;
 import dev.weir.local.Folders;
@@ -58,19 +59,7 @@ class HttpSurvivalIT {
 
   @Test
   void everyRequestAnswered200ReachesTheSinkInOrder() throws IOException {
-    Files.writeString(
-        folder.resolve("p.yaml"),
-        """
-        name: %s
-        kafka: {bootstrap.servers: '%s'}
-        streams:
-          logs:
-            partitions: 1
-            source: {type: http, port: %d, schema: 'n int'}
-            sinks:
-              search: {type: elasticsearch, connection_url: '${env:ES_URL}', index: %1$s}
-        """
-            .formatted(name, kafka.servers(), gateway.port()));
+    writePipeline("");
     startBroker();
     startRun();
     killRunWhileSending();
@@ -99,6 +88,41 @@ class HttpSurvivalIT {
                 .distinct()
                 .filter(answered::contains))
         .isEqualTo(answered);
+  }
+
+  /** A worker that cannot reach its group's coordinator gives up its tasks. */
+  @Test
+  void onAClusterThePortClosesInAnOutageAndTheSpoolIsSentAfterIt() throws IOException {
+    writePipeline(", spool_dir: " + Folders.create(folder.resolve("spool")));
+    startBroker();
+    Map<String, String> variables = Servers.environment(Map.of());
+    try (Worker worker = Worker.distributed(kafka, Map.of(), variables)) {
+      Command.weir(folder, variables, "apply", "p.yaml", "--connect", worker.url("")).succeeds();
+      gateway.awaitHealth(200);
+      send().ok();
+      broker.kill();
+      assertThat(send().ok().get("spooled").asBoolean()).isTrue();
+      Eventually.holds(() -> assertThat(send().status()).isZero());
+      startBroker();
+      Eventually.holds(() -> send().ok());
+      assertAllInTheSink();
+    }
+  }
+
+  private void writePipeline(String more) throws IOException {
+    Files.writeString(
+        folder.resolve("p.yaml"),
+        """
+        name: %s
+        kafka: {bootstrap.servers: '%s'}
+        streams:
+          logs:
+            partitions: 1
+            source: {type: http, port: %d, schema: 'n int'%s}
+            sinks:
+              search: {type: elasticsearch, connection_url: '${env:ES_URL}', index: %1$s}
+        """
+            .formatted(name, kafka.servers(), gateway.port(), more));
   }
 
   private void startBroker() {
