@@ -131,13 +131,13 @@ public final class AuditText {
     Map<String, Object> all = new LinkedHashMap<>();
     all.put("verdict", finding.verdict().toString());
     all.put("what", finding.what());
+    finding.minute().ifPresent(minute -> all.put("minute", minute.toString()));
     finding
         .place()
         .ifPresent(
             place -> {
               all.put("topic", place.partition().topic());
               all.put("partition", place.partition().partition());
-              all.put("minute", place.minute().toString());
               all.put(
                   "offsets",
                   place

@@ -50,6 +50,11 @@ public final class Auditor implements AutoCloseable {
         streams.stream().flatMap(new Hops(pipeline, facts)::of).map(this::withIds).toList());
   }
 
+  /** The memory that it holds for the next audit. */
+  public synchronized long bytesHeld() {
+    return shelf.bytes();
+  }
+
   @Override
   public void close() {
     reader.close();

@@ -10,16 +10,36 @@ import org.apache.kafka.common.TopicPartition;
  * Why a hop is not balanced.
  *
  * @param what a phrase that follows the hop's name, such as "never took 3 records"
+ * @param minute when the first of what it concerns was written, which even one with no place may
+ *     know
  * @param ids the first few that it concerns, where they are known
  * @param mend the command that mends it, with {@code FILE} for the pipeline file
  */
 public record Finding(
-    Verdict verdict, String what, Optional<Place> place, List<String> ids, Optional<String> mend) {
+    Verdict verdict,
+    String what,
+    Optional<Instant> minute,
+    Optional<Place> place,
+    List<String> ids,
+    Optional<String> mend) {
   /** Records of one partition, and the minute in which the first was written. */
   public record Place(TopicPartition partition, OffsetSet offsets, Instant minute) {}
 
+  public Finding(
+      Verdict verdict,
+      String what,
+      Optional<Place> place,
+      List<String> ids,
+      Optional<String> mend) {
+    this(verdict, what, place.map(Place::minute), place, ids, mend);
+  }
+
   public static Finding of(Verdict verdict, String what) {
     return new Finding(verdict, what, Optional.empty(), List.of(), Optional.empty());
+  }
+
+  public Finding from(Instant first) {
+    return new Finding(verdict, what, Optional.of(first), place, ids, mend);
   }
 
   public Finding at(Place where) {

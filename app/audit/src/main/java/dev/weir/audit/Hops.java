@@ -34,6 +34,11 @@ record Hops(Pipeline pipeline, Facts facts) {
     List<String> read =
         new ArrayList<>(List.of(stream.topic(), stream.audit(), stream.deadLetters()));
     read.addAll(stream.writer().inputs());
+    // Another's producer may have a transaction open all the time, and none of Weir's rows is in
+    // it.
+    pipeline.streams().stream()
+        .filter(Pipeline.DataStream::inPlace)
+        .forEach(other -> read.removeIf(other.topic()::equals));
     boolean unsure = read.stream().anyMatch(facts.hidden()::contains);
     return Stream.concat(
             writer(stream), stream.sinks().stream().flatMap(sink -> sink(stream, sink)))
@@ -120,9 +125,17 @@ record Hops(Pipeline pipeline, Facts facts) {
         ReaderBalance.of(name, inputsOf(stream.writer()), facts, from -> Optional.empty());
     Hop hop =
         JoinBalance.of(
-            name, stream.name(), reports.recent().toList(), evidenceOf(stream, reports.since()));
+            name,
+            stream.name(),
+            reports.all().stream().filter(report -> report.time() < reports.since()).toList(),
+            reports.recent().toList(),
+            evidenceOf(stream, reports.since()));
     Map<Hop.Count, Long> counts = new EnumMap<>(Hop.Count.class);
     counts.putAll(hop.counts());
+    if (reports.all().isEmpty() && reports.earlier() != Reports.Earlier.NOTHING) {
+      // It may be stopped with its windows full.
+      counts.remove(Hop.Count.OPEN);
+    }
     for (Hop.Count count : List.of(Hop.Count.WAITING, Hop.Count.MISSING)) {
       counts.computeIfPresent(count, (same, own) -> own + input.total(count));
     }

@@ -38,7 +38,8 @@ public record JoinAudit(Broker kafka, String name) {
                 idOf(row),
                 IdSum::plus));
     Hop hop =
-        JoinBalance.of(name, name, reports, new Evidence(Instant.EPOCH, true, rows, List.of()));
+        JoinBalance.of(
+            name, name, List.of(), reports, new Evidence(Instant.EPOCH, true, rows, List.of()));
     assertThat(hop.findings()).isEmpty();
     assertThat(hop.counts().entrySet())
         .filteredOn(count -> count.getValue() != 0)

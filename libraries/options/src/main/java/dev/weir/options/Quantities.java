@@ -8,7 +8,7 @@ import java.util.Map;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
-/** Durations such as {@code 500ms} and sizes such as {@code 128MB}. */
+/** Durations such as {@code 500ms}, sizes such as {@code 128MB}, and counts in words. */
 public final class Quantities {
   private static final Pattern QUANTITY =
       Pattern.compile("(-?\\d{1,18}(?:\\.\\d{1,9})?)\\s*([a-z]*)");
@@ -33,6 +33,11 @@ public final class Quantities {
               1L << 30));
 
   private Quantities() {}
+
+  /** As in "1 record" and "1,200 records". */
+  public static String counted(long count, String noun) {
+    return String.format(Locale.ROOT, "%,d %s%s", count, noun, count == 1 ? "" : "s");
+  }
 
   /** A duration in whole milliseconds, which may be negative. */
   public static Duration duration(String text) {

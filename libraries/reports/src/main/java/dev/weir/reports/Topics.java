@@ -15,6 +15,7 @@ import java.util.concurrent.ExecutionException;
 import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.admin.ConsumerGroupDescription;
 import org.apache.kafka.clients.admin.ListConsumerGroupOffsetsSpec;
@@ -36,6 +37,7 @@ import org.apache.kafka.common.errors.GroupIdNotFoundException;
 import org.apache.kafka.common.errors.GroupNotEmptyException;
 import org.apache.kafka.common.errors.InterruptException;
 import org.apache.kafka.common.errors.InvalidPartitionsException;
+import org.apache.kafka.common.errors.TopicAuthorizationException;
 import org.apache.kafka.common.errors.TopicExistsException;
 import org.apache.kafka.common.errors.UnknownMemberIdException;
 import org.apache.kafka.common.errors.UnknownTopicOrPartitionException;
@@ -114,7 +116,10 @@ public final class Topics implements AutoCloseable {
     return !existing(List.of(topic)).isEmpty();
   }
 
-  /** Every task asks this as it starts, and a cluster may have thousands of other topics. */
+  /**
+   * Every task asks this as it starts, and a cluster may have thousands of other topics. As in a
+   * listing, one that ACLs hide is left out: Kafka refuses to describe it even if there is none.
+   */
   private Set<String> existing(List<String> topics) {
     Set<String> found = ConcurrentHashMap.newKeySet();
     admin
@@ -124,7 +129,8 @@ public final class Topics implements AutoCloseable {
             (topic, described) ->
                 unlessDone(
                     described.thenApply(any -> found.add(topic)),
-                    UnknownTopicOrPartitionException.class));
+                    UnknownTopicOrPartitionException.class,
+                    TopicAuthorizationException.class));
     return found;
   }
 
@@ -300,11 +306,11 @@ public final class Topics implements AutoCloseable {
   }
 
   /** Waits for a change, and lets the refusal pass that means that another process has made it. */
-  private void unlessDone(KafkaFuture<?> change, Class<? extends KafkaException> refusal) {
+  private void unlessDone(KafkaFuture<?> change, Class<?>... refusals) {
     try {
       result(change);
     } catch (KafkaException e) {
-      if (!refusal.isInstance(e.getCause())) {
+      if (Stream.of(refusals).noneMatch(refusal -> refusal.isInstance(e.getCause()))) {
         throw e;
       }
     }

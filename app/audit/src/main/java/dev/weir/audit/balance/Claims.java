@@ -1,5 +1,6 @@
 package dev.weir.audit.balance;
 
+import static dev.weir.options.Quantities.counted;
 import static java.util.stream.Collectors.toMap;
 
 import dev.weir.audit.Hop;
@@ -48,12 +49,10 @@ final class Claims {
     String did = deed == AuditReport.Deed.WROTE ? "wrote " : "took ";
     tally.add(Hop.Count.MISSING, gone.size());
     gone.tell(
-        Verdict.MISSING,
-        count -> did + Tally.counted(count, "record") + " that Kafka has lost",
-        tally);
+        Verdict.MISSING, count -> did + counted(count, "record") + " that Kafka has lost", tally);
     other.tell(
         Verdict.MISSING,
-        count -> did + "other ids than Kafka now holds, among " + Tally.counted(count, "record"),
+        count -> did + "other ids than Kafka now holds, among " + counted(count, "record"),
         tally);
   }
 }

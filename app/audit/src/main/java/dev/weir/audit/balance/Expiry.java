@@ -1,5 +1,7 @@
 package dev.weir.audit.balance;
 
+import static dev.weir.options.Quantities.counted;
+
 import dev.weir.audit.Hop;
 import dev.weir.audit.Verdict;
 import dev.weir.audit.evidence.Reports;
@@ -43,9 +45,7 @@ final class Expiry {
     for (AuditReport report : writer) {
       OffsetSet wrote = Course.did(report, AuditReport.Deed.WROTE, partition);
       toldFrom = wrote.isEmpty() ? toldFrom : Math.min(toldFrom, wrote.first());
-      if (report.time() >= reader.answersFrom()) {
-        expired.add(partition, wrote.and(unseen), report.time());
-      }
+      blame(partition, wrote.and(unseen), report.time(), course);
     }
     long time = lastSeen(stretch);
     OffsetSet ahead = unseen.without(OffsetSet.range(0, committed.orElse(Long.MAX_VALUE)));
@@ -65,23 +65,45 @@ final class Expiry {
     tally.add(Hop.Count.MISSING, expired.size());
     expired.tell(
         Verdict.MISSING,
-        count -> "had not finished " + Tally.counted(count, "offset") + " when Kafka deleted them",
+        count -> "had not finished " + counted(count, "offset") + " when Kafka deleted them",
         tally);
     doubtful.tell(
         Verdict.UNKNOWN,
         count ->
             "never saw "
-                + Tally.counted(count, "offset")
+                + counted(count, "offset")
                 + " that Kafka has deleted, and that may have held records",
         tally);
+  }
+
+  /**
+   * What was written before the reader's first report may have expired before there was a reader,
+   * unless it lies behind a record that it has finished.
+   */
+  private void blame(TopicPartition partition, OffsetSet unseen, long written, Course course) {
+    boolean answers = written >= reader.answersFrom();
+    if (answers && written >= reader.all().get(0).time()) {
+      expired.add(partition, unseen, written);
+      return;
+    }
+    OffsetSet before =
+        course.finished().isEmpty()
+            ? unseen
+            : unseen.and(OffsetSet.range(0, course.finished().first()));
+    expired.add(partition, unseen.without(before), written);
+    if (answers) {
+      doubtful.add(partition, before, written);
+    }
   }
 
   /** The records' own times have gone with them. */
   private long lastSeen(Stretch stretch) {
     if (!reader.all().isEmpty()) {
       return reader.all().get(reader.all().size() - 1).time();
+    } else if (stretch.records().size() > 0) {
+      return stretch.records().time(0);
     }
-    return stretch.records().size() > 0 ? stretch.records().time(0) : reader.since();
+    return reader.since() > 0 ? reader.since() : System.currentTimeMillis();
   }
 
   private boolean cameBeforeEveryJoinedRow() {

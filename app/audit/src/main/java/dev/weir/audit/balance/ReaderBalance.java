@@ -1,5 +1,6 @@
 package dev.weir.audit.balance;
 
+import static dev.weir.options.Quantities.counted;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.toSet;
@@ -79,7 +80,7 @@ public final class ReaderBalance {
       tally.find(
           Finding.of(
               Verdict.IN_FLIGHT,
-              "has yet to commit " + Tally.counted(tally.total(Hop.Count.WAITING), "record")));
+              "has yet to commit " + counted(tally.total(Hop.Count.WAITING), "record")));
     }
     return tally;
   }
@@ -110,7 +111,7 @@ public final class ReaderBalance {
       tally.find(
           new Finding(
               Verdict.MISSING,
-              "passed over " + Tally.counted(place.offsets().size(), "record"),
+              "passed over " + counted(place.offsets().size(), "record"),
               Optional.of(place),
               List.of(),
               mend.apply(
@@ -122,12 +123,12 @@ public final class ReaderBalance {
     expiry.tell(tally);
     unlettered.tell(
         Verdict.MISSING,
-        count -> "set aside " + Tally.counted(count, "record") + " that the dead letters lack",
+        count -> "set aside " + counted(count, "record") + " that the dead letters lack",
         tally);
     if (!reports.all().isEmpty()) {
       unreported.tell(
           Verdict.UNKNOWN,
-          count -> "was past " + Tally.counted(count, "record") + " before it began to report",
+          count -> "was past " + counted(count, "record") + " before it began to report",
           tally);
     }
   }

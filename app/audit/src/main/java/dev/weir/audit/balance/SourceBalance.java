@@ -1,5 +1,6 @@
 package dev.weir.audit.balance;
 
+import static dev.weir.options.Quantities.counted;
 import static java.util.Objects.requireNonNull;
 
 import dev.weir.audit.Finding;
@@ -14,6 +15,7 @@ import dev.weir.audit.join.Evidence;
 import dev.weir.reports.audit.AuditReport;
 import dev.weir.reports.audit.IdSum;
 import dev.weir.reports.audit.OffsetSet;
+import java.time.Instant;
 import java.util.Arrays;
 import java.util.BitSet;
 import java.util.Collections;
@@ -105,13 +107,15 @@ public final class SourceBalance {
                     .forEach(hash -> lost.putIfAbsent(hash, report.time())));
     lost.values().forEach(time -> tally.count(Hop.Count.MISSING, time));
     if (!lost.isEmpty()) {
+      Instant first = Tally.minuteOf(Collections.min(lost.values()));
       tally.find(
           Finding.of(
-              Verdict.MISSING,
-              "set aside "
-                  + Tally.counted(lost.size(), "message")
-                  + " that the dead letters lack, from "
-                  + Tally.minuteOf(Collections.min(lost.values()))));
+                  Verdict.MISSING,
+                  "set aside "
+                      + counted(lost.size(), "message")
+                      + " that the dead letters lack, from "
+                      + first)
+              .from(first));
     }
   }
 

@@ -8,7 +8,6 @@ import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
 import java.util.EnumMap;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
 import java.util.NavigableMap;
 import java.util.SortedMap;
@@ -26,11 +25,6 @@ public final class Tally {
 
   public static Instant minuteOf(long time) {
     return Instant.ofEpochMilli(time).truncatedTo(ChronoUnit.MINUTES);
-  }
-
-  /** As in "1 record" and "1,200 records". */
-  public static String counted(long count, String noun) {
-    return String.format(Locale.ROOT, "%,d %s%s", count, noun, count == 1 ? "" : "s");
   }
 
   /** Counts one record that was written at this time. */

@@ -17,6 +17,11 @@ public final class Shelf {
   /** The records from {@code from} to before {@code end}, of the topic that has this id. */
   private record Kept(Uuid topic, long from, long end, Held records) {}
 
+  public long bytes() {
+    return kept.values().stream().mapToLong(each -> each.records().size()).sum()
+        * Held.BYTES_A_RECORD;
+  }
+
   /** Each partition's records, from an offset to its end. */
   Map<TopicPartition, Held> read(
       TopicReader reader,

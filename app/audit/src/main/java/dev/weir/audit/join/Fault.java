@@ -1,12 +1,12 @@
 package dev.weir.audit.join;
 
+import static dev.weir.options.Quantities.counted;
 import static java.util.stream.Collectors.joining;
 
 import dev.weir.audit.Finding;
 import dev.weir.audit.Verdict;
 import dev.weir.reports.audit.IdSum;
 import java.time.Instant;
-import java.util.Locale;
 import java.util.SortedMap;
 
 /** The ways in which a join's tallies can disagree, and what each means. */
@@ -36,10 +36,6 @@ enum Fault {
     this.phrase = phrase;
   }
 
-  static String some(long count, String thing) {
-    return String.format(Locale.ROOT, "%,d %s%s", count, thing, count == 1 ? "" : "s");
-  }
-
   boolean isLoss() {
     return verdict == Verdict.MISSING;
   }
@@ -54,11 +50,12 @@ enum Fault {
             .collect(joining(", "));
     int more = byMinute.size() - MINUTES_NAMED;
     return Finding.of(
-        verdict,
-        phrase.formatted(count == 0 ? thing + "s" : some(count, thing))
-            + (byMinute.size() == 1 ? ", in the minute of " : ", in the minutes of ")
-            + named
-            + (more > 0 ? " and " + more + " more" : "")
-            + (count == 0 ? ": the count is right, but not the checksum" : ""));
+            verdict,
+            phrase.formatted(count == 0 ? thing + "s" : counted(count, thing))
+                + (byMinute.size() == 1 ? ", in the minute of " : ", in the minutes of ")
+                + named
+                + (more > 0 ? " and " + more + " more" : "")
+                + (count == 0 ? ": the count is right, but not the checksum" : ""))
+        .from(byMinute.firstKey());
   }
 }

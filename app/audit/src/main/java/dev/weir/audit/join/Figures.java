@@ -1,5 +1,7 @@
 package dev.weir.audit.join;
 
+import static dev.weir.options.Quantities.counted;
+
 import dev.weir.audit.Finding;
 import dev.weir.audit.Hop;
 import dev.weir.audit.Hop.Count;
@@ -67,8 +69,7 @@ final class Figures {
     long waiting = counts.getOrDefault(Count.WAITING, 0L);
     if (waiting > 0) {
       findings.add(
-          Finding.of(
-              Verdict.IN_FLIGHT, "has " + Fault.some(waiting, "row") + " between its stages"));
+          Finding.of(Verdict.IN_FLIGHT, "has " + counted(waiting, "row") + " between its stages"));
     }
     return new Hop(name, stream, Hop.Kind.JOIN, counts, minutes, findings);
   }

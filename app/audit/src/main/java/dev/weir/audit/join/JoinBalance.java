@@ -20,8 +20,15 @@ public final class JoinBalance {
   /**
    * The reports are the join's committed ones, in order. The earliest may be gone. An idle join may
    * have none, and has then written nothing.
+   *
+   * @param earlier those from before the audit's window, which tell only what the tasks held
    */
-  public static Hop of(String name, String stream, List<AuditReport> reports, Evidence evidence) {
+  public static Hop of(
+      String name,
+      String stream,
+      List<AuditReport> earlier,
+      List<AuditReport> reports,
+      Evidence evidence) {
     if (reports.stream().allMatch(report -> report.join() == null) && !evidence.rows().isEmpty()) {
       return new Hop(
           name,
@@ -34,6 +41,7 @@ public final class JoinBalance {
     Figures figures = new Figures();
     RowFlow flow = new RowFlow(figures);
     Written written = new Written(figures, evidence);
+    earlier.forEach(flow::recall);
     for (AuditReport report : reports) {
       JoinReport join = report.join();
       if (join != null) {

@@ -3,11 +3,13 @@ package dev.weir.audit.join;
 import static java.util.Objects.requireNonNull;
 
 import dev.weir.audit.Hop.Count;
+import dev.weir.reports.audit.AuditReport;
 import dev.weir.reports.audit.IdSum;
 import dev.weir.reports.audit.JoinReport;
 import java.time.Instant;
 import java.util.HashMap;
 import java.util.Map;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -20,6 +22,7 @@ final class RowFlow {
   private final Figures figures;
   private final Map<Link, JoinReport.Packed> packed = new HashMap<>();
   private final Map<Integer, JoinReport.Holding> latest = new HashMap<>();
+  private final Map<Integer, Long> openEarlier = new HashMap<>();
   private long due;
 
   /** The way from a task of the first stage to one of the second. */
@@ -27,6 +30,13 @@ final class RowFlow {
 
   RowFlow(Figures figures) {
     this.figures = figures;
+  }
+
+  /** A task that is silent afterwards still holds what it held then. */
+  void recall(AuditReport earlier) {
+    Optional.ofNullable(earlier.join())
+        .map(JoinReport::holding)
+        .ifPresent(holding -> openEarlier.put(earlier.task(), holding.open().count()));
   }
 
   void add(int task, JoinReport report, Instant minute) {
@@ -52,6 +62,11 @@ final class RowFlow {
     figures.add(Count.WAITING, waiting);
     figures.add(Count.TOOK, due + waiting - sent);
     latest.values().forEach(holding -> figures.add(Count.OPEN, holding.open().count()));
+    openEarlier.keySet().removeAll(latest.keySet());
+    for (long open : openEarlier.values()) {
+      figures.add(Count.TOOK, open);
+      figures.add(Count.OPEN, open);
+    }
   }
 
   private void add(int task, JoinReport.Packing packing, Instant minute) {

@@ -1,5 +1,7 @@
 package dev.weir.audit.verify;
 
+import static dev.weir.options.Quantities.counted;
+
 import dev.weir.audit.Finding;
 import dev.weir.audit.Verdict;
 import dev.weir.reports.audit.OffsetSet;
@@ -10,7 +12,6 @@ import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
@@ -86,9 +87,7 @@ final class Losses {
         (key, group) -> {
           Kind kind = key.kind();
           OffsetSet offsets = group.offsets.build();
-          String count =
-              String.format(
-                  Locale.ROOT, "%,d %s%s", group.count, kind.noun(), group.count == 1 ? "" : "s");
+          String count = counted(group.count, kind.noun());
           Instant minute =
               Instant.ofEpochMilli(timeAt(log, key.partition(), offsets.first()))
                   .truncatedTo(ChronoUnit.MINUTES);

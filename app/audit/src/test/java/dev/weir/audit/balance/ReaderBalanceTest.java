@@ -142,6 +142,26 @@ class ReaderBalanceTest {
   }
 
   @Test
+  void aSinkThatIsAddedLaterAnswersForTheBacklogThatItHasBegun() {
+    Model model = topicOf(10);
+    model.report(Model.SINK, Model.timeOf(20), List.of());
+    model.deliver(2, 4).deliver(6, 10).oldest = 6;
+    assertThat(model.sink().findings())
+        .singleElement()
+        .satisfies(found -> assertThat(found.place().orElseThrow().offsets()).hasToString("4-5"))
+        .returns(Verdict.MISSING, Finding::verdict);
+  }
+
+  @Test
+  void aWindowCannotTellASinkThatIsNewFromOneThatWasPaused() {
+    Model model = topicOf(10);
+    model.earlier = Reports.Earlier.UNREAD;
+    model.oldest = 6;
+    model.report(Model.SINK, Model.timeOf(20), List.of());
+    assertThat(model.deliver(6, 10).sink().verdict()).isEqualTo(Verdict.UNKNOWN);
+  }
+
+  @Test
   void whatExpiresBeforeASinksFirstCommitIsMissing() {
     Model model = topicOf(5);
     model.report(Model.SINK, 0, List.of());

@@ -15,6 +15,7 @@ import java.util.EnumSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
+import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import net.jqwik.api.ForAll;
@@ -23,7 +24,7 @@ import org.junit.jupiter.api.Test;
 
 class JoinBalanceTest {
   private static Hop balance(List<AuditReport> reports, Evidence evidence) {
-    return JoinBalance.of("join", "joined", reports, evidence);
+    return JoinBalance.of("join", "joined", List.of(), reports, evidence);
   }
 
   private static Hop balance(ModelJoin join) {
@@ -49,7 +50,17 @@ class JoinBalanceTest {
   }
 
   private static void assertFinds(Hop hop, Verdict verdict, String what) {
-    assertThat(hop.findings()).containsExactly(Finding.of(verdict, what));
+    assertThat(hop.findings())
+        .singleElement()
+        .returns(verdict, Finding::verdict)
+        .returns(what, Finding::what)
+        .returns(
+            Pattern.compile("\\d{4}-\\S+Z")
+                .matcher(what)
+                .results()
+                .findFirst()
+                .map(time -> Instant.parse(time.group())),
+            Finding::minute);
   }
 
   @Property(seed = "1", tries = 100)
@@ -80,6 +91,21 @@ class JoinBalanceTest {
     Hop hop = balance(join.reports.subList(gone, join.reports.size()), join.evidence(from, true));
     assertAddsUp(hop);
     assertThat(hop.findings()).isEmpty();
+    assertThat(hop.counts()).containsEntry(Count.OPEN, join.counts.get(Count.OPEN));
+  }
+
+  @Property(seed = "8", tries = 100)
+  void aTaskThatIsSilentInTheWindowHoldsWhatItLastReported(@ForAll long seed) {
+    ModelJoin join = drained(seed);
+    int cut = join.reports.size() - Math.floorMod(seed, 4);
+    Hop hop =
+        JoinBalance.of(
+            "join",
+            "joined",
+            join.reports.subList(0, cut),
+            join.reports.subList(cut, join.reports.size()),
+            join.evidence(join.now.plusSeconds(1), true));
+    assertAddsUp(hop);
     assertThat(hop.counts()).containsEntry(Count.OPEN, join.counts.get(Count.OPEN));
   }
 
@@ -207,7 +233,7 @@ class JoinBalanceTest {
     assertThat(balance(new ModelJoin(new Random(1))).verdict()).isEqualTo(Verdict.BALANCED);
     Evidence rows =
         new Evidence(Instant.EPOCH, true, Map.of(Instant.EPOCH, new IdSum(1, 1)), List.of());
-    Hop hop = JoinBalance.of("p.j", "j", List.of(), rows);
+    Hop hop = balance(List.of(), rows);
     assertFinds(hop, Verdict.UNKNOWN, "has reported nothing, though its topic has rows");
     assertThat(hop.counts()).isEmpty();
   }

@@ -29,6 +29,9 @@ public final class SinkAudit implements AutoCloseable {
   private int unreported;
   private @Nullable ConnectException refusal;
 
+  /** The batch whose report is under way. Connect hands it in again, and it is not told twice. */
+  private List<SinkRecord> awaited = List.of();
+
   public SinkAudit(Map<String, String> options) {
     reports = AuditTopic.in(options).map(Outgoing::new).orElse(null);
     report(Duration.ZERO);
@@ -67,16 +70,13 @@ public final class SinkAudit implements AutoCloseable {
    * @throws RetriableException if Kafka does not have that soon
    */
   public void vouchFor(Collection<SinkRecord> records) {
-    // So the batch is not reported once more for each time that it is handed in.
+    List<SinkRecord> batch = List.copyOf(records);
+    if (!batch.equals(awaited)) {
+      finishAtOnce(batch);
+      awaited = batch;
+    }
     requireReported();
-    took(records);
-    Set<TopicPartition> partitions = new HashSet<>();
-    records.forEach(
-        record ->
-            partitions.add(
-                new TopicPartition(record.originalTopic(), record.originalKafkaPartition())));
-    partitions.forEach(partition -> deeds.finished(partition, Long.MAX_VALUE));
-    requireReported();
+    awaited = List.of();
   }
 
   public void abandon(Collection<TopicPartition> partitions) {
@@ -88,6 +88,16 @@ public final class SinkAudit implements AutoCloseable {
     if (reports != null) {
       reports.close();
     }
+  }
+
+  private void finishAtOnce(List<SinkRecord> records) {
+    took(records);
+    Set<TopicPartition> partitions = new HashSet<>();
+    records.forEach(
+        record ->
+            partitions.add(
+                new TopicPartition(record.originalTopic(), record.originalKafkaPartition())));
+    partitions.forEach(partition -> deeds.finished(partition, Long.MAX_VALUE));
   }
 
   private void requireReported() {
