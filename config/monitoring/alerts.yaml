@@ -32,14 +32,25 @@ groups:
 
       - alert: WeirAuditStale
         expr: |
-          max by (job, instance, pipeline) (weir_stream_dead_letters)
-            unless (time() - weir_audit_timestamp_seconds < 600)
+          max by (job, instance, pipeline) (weir_step_state)
+            unless on (job, instance, pipeline) (time() - weir_audit_timestamp_seconds < 600)
         for: 10m
         labels:
           severity: warning
         annotations:
           summary: "{{ $labels.pipeline }} is not being audited"
           description: "The audit fails or cannot keep up. The dashboard says which."
+
+      - alert: WeirFiguresAbsent
+        expr: |
+          max by (job, instance, pipeline) (weir_step_state)
+            unless on (job, instance, pipeline) weir_stream_dead_letters
+        for: 10m
+        labels:
+          severity: warning
+        annotations:
+          summary: "Kafka gives no figures for {{ $labels.pipeline }}"
+          description: "The rules on lag, watermarks and dead letters are silent meanwhile. The dashboard gives the cause."
 
       - alert: WeirLagGrowing
         # The least lag, since a sink of files falls behind until each of its commits.

@@ -68,12 +68,7 @@ final class Values {
             reference -> {
               throw entry.wrongValue(reference + " is not set");
             });
-    for (String reference : References.in(List.of(entry.text()))) {
-      String value = references.resolve(reference);
-      if (Secrets.isSecret(entry.key(), reference, value)) {
-        secrets.add(value);
-      }
-    }
+    noteSecrets(entry, (reference, value) -> Secrets.isSecret(entry.key(), reference, value));
     return references.resolve(entry.text());
   }
 
@@ -95,9 +90,12 @@ final class Values {
   String passedOn(String key, Entry entry) {
     Optional<String> here =
         purpose == Purpose.RUN ? Optional.of(required(entry)) : valueOrStandIn(key, entry);
-    return withReferences(entry, (reference, value) -> Secrets.mayBeSecret(key, reference, value))
-        .or(() -> here)
-        .orElse("unset");
+    BiPredicate<String, String> isSecret =
+        (reference, value) -> Secrets.mayBeSecret(key, reference, value);
+    if (references.unset(entry).isEmpty()) {
+      noteSecrets(entry, isSecret);
+    }
+    return withReferences(entry, isSecret).or(() -> here).orElse("unset");
   }
 
   /** A block of settings that no worker is given, and so none can fill in. */
@@ -137,6 +135,15 @@ final class Values {
             ? "not set here, and so left for the workers: "
             : "not set, and so not checked: ";
     return unset.isEmpty() ? List.of() : List.of(fate + String.join(", ", unset));
+  }
+
+  private void noteSecrets(Entry entry, BiPredicate<String, String> isSecret) {
+    for (String reference : References.in(List.of(entry.text()))) {
+      String value = references.resolve(reference);
+      if (isSecret.test(reference, value)) {
+        secrets.add(value);
+      }
+    }
   }
 
   private Optional<String> valueOrStandIn(String option, Entry entry) {

@@ -19,7 +19,9 @@ public final class Redactor {
   private static final Pattern IN_TEXT =
       Pattern.compile(
           "(?i)(?<=://)[^/\\s]+(?=@)"
-              + "|(?<=(?:password|pwd|secret|token|key|sig|signature)=)(?<!/\\w{0,64}key=)(?:\"[^\"]*\"|[^&;\\s\"]+)");
+              + "|(?<=(?:password|pwd|secret|token|key|sig|signature)=)"
+              + "(?:(?<!/\\w{0,64}key=)|(?<=(?:api|access|secret|private).?key=))"
+              + "(?:\"[^\"]*\"|[^&;\\s\"]+)");
 
   /** Replacing anything shorter would garble every text, and so give it away. */
   private static final int SHORTEST = 4;

@@ -12,6 +12,7 @@ import dev.weir.pipeline.Pipeline;
 import dev.weir.pipeline.PipelineException;
 import dev.weir.pipeline.PipelineFile;
 import dev.weir.pipeline.References;
+import dev.weir.pipeline.StepType;
 import dev.weir.reports.KafkaAccess;
 import dev.weir.reports.Topics;
 import dev.weir.rows.Json;
@@ -116,27 +117,28 @@ public final class Submissions {
    * over several lines. A fault begins with its step's name.
    */
   static String withoutFilledIn(String faults, Pipeline pipeline) {
-    Map<String, Set<String>> references = new HashMap<>();
-    pipeline
-        .steps()
-        .forEach(
-            step ->
-                references.put(
-                    step.name(), References.in(step.optionsWith(pipeline.kafka()).values())));
+    Map<String, Map<String, String>> configs = new HashMap<>();
+    pipeline.steps().stream()
+        .filter(step -> step.type() != StepType.KAFKA_SOURCE)
+        .forEach(step -> configs.put(step.name(), step.optionsWith(pipeline.kafka())));
     List<String> shown = new ArrayList<>();
     boolean withholding = false;
     for (String line : faults.lines().toList()) {
       String[] parts = line.split(": ", 3);
-      Set<String> own = references.get(parts[0]);
-      if (own != null) {
-        withholding = parts.length == 3 && !own.isEmpty();
+      Map<String, String> config = parts.length > 1 ? configs.get(parts[0]) : null;
+      if (config != null) {
+        Set<String> references = References.in(config.values());
+        withholding = !references.isEmpty() && !parts[1].startsWith("the workers must fill in ");
+        if (withholding) {
+          shown.add(
+              "%s: the workers refuse it, in words that may quote %s; weir apply --dry-run shows them"
+                  .formatted(
+                      config.containsKey(parts[1]) ? parts[0] + ": " + parts[1] : parts[0],
+                      String.join(", ", references)));
+        }
       }
       if (!withholding) {
         shown.add(line.replace("; --send-secrets takes those that are set here", ""));
-      } else if (own != null) {
-        shown.add(
-            "%s: %s: the workers refuse it, in words that may quote %s; weir apply --dry-run shows them"
-                .formatted(parts[0], parts[1], String.join(", ", own)));
       }
     }
     return String.join("\n", shown);

@@ -5,7 +5,6 @@ import static java.util.stream.Collectors.toSet;
 
 import dev.weir.audit.Audit;
 import dev.weir.audit.Auditor;
-import dev.weir.audit.Hop;
 import dev.weir.audit.evidence.TooMuchException;
 import dev.weir.pipeline.Pipeline;
 import dev.weir.reports.KafkaAccess;
@@ -26,8 +25,8 @@ final class Audits implements AutoCloseable {
   /** How far back an audit goes: the first of these whose records fit in memory. */
   private static final List<Integer> MINUTES = List.of(15, 5, 1);
 
-  /** An auditor holds 56 bytes for a record. Past a quarter of the heap, no further one is kept. */
-  private static final long MOST_HELD = Runtime.getRuntime().maxMemory() / 4 / 56;
+  /** Past this many bytes, no further auditor is kept. */
+  private static final long MOST_HELD = Runtime.getRuntime().maxMemory() / 4;
 
   private final Map<Pipeline, Auditor> auditors = new HashMap<>();
   private final Map<String, Snapshot.Audited> results = new ConcurrentHashMap<>();
@@ -54,11 +53,7 @@ final class Audits implements AutoCloseable {
       if (result.audit().isEmpty() || held > MOST_HELD) {
         drop(pipeline);
       }
-      held +=
-          result.audit().map(Audit::hops).orElse(List.of()).stream()
-              .filter(hop -> hop.kind() == Hop.Kind.SOURCE || hop.kind() == Hop.Kind.JOIN)
-              .mapToLong(hop -> hop.counts().getOrDefault(Hop.Count.TOOK, 0L))
-              .sum();
+      held += Optional.ofNullable(auditors.get(pipeline)).map(Auditor::bytesHeld).orElse(0L);
     }
   }
 

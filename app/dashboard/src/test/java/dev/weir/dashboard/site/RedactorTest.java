@@ -57,17 +57,23 @@ class RedactorTest {
             """
             name: p
             streams:
-              s: {source: {type: http, port: 8080, path: "/${env:SHOP}/${env:HOOK_SECRET}"}}
+              s:
+                source: {type: http, port: 8080, path: "/${env:SHOP}/${env:HOOK_SECRET}"}
+                sinks:
+                  out: {type: connector, class: a.B, config: {license: "${env:LIC}"}}
             """);
     Pipeline pipeline =
-        PipelineFile.check(file, Map.of("SHOP", "lamps", "HOOK_SECRET", "s3cr3t"), false);
-    assertThat(new Redactor(pipeline).clean("/lamps/s3cr3t")).isEqualTo("/lamps/[hidden]");
+        PipelineFile.check(
+            file, Map.of("SHOP", "lamps", "HOOK_SECRET", "s3cr3t", "LIC", "a-b-c"), false);
+    assertThat(new Redactor(pipeline).clean("/lamps/s3cr3t a-b-c"))
+        .isEqualTo("/lamps/[hidden] [hidden]");
   }
 
   @Test
   void leavesAFolderThatIsNamedForAKey() {
     String path = "lake/customer_key=orders/day";
     assertThat(of("path", path).clean(path + "?key=abcd")).isEqualTo(path + "?key=[hidden]");
+    assertThat(of("path", path).clean("host/api_key=abcd")).isEqualTo("host/api_key=[hidden]");
   }
 
   @Test

@@ -77,9 +77,17 @@ class SubmissionsTest {
   @Test
   void doesNotRepeatWhatAWorkerSaysOfAReference() {
     Pipeline pipeline = Pipelines.read(source("path: " + VARIABLE));
-    String faults = "a.s: path: there is no /the\nvalue\na.s: format: /the value has none";
+    String faults =
+        """
+        a.s: path: there is no /the
+        value
+        a.s: /the value is wrong
+        a.s: Invalid value /the value for configuration path: no
+        a.s: Connector configuration is invalid and contains the following 1 error(s):
+        /the value\
+        """;
     assertThat(Submissions.withoutFilledIn(faults, pipeline))
-        .contains("a.s: path: ", "a.s: format: ", VARIABLE)
+        .contains("a.s: path: ", "a.s: the workers refuse it", VARIABLE)
         .doesNotContain("/the", "value");
     assertThat(Submissions.withoutFilledIn(faults, Pipelines.read(source("path: /in"))))
         .isEqualTo(faults);
