@@ -1,7 +1,5 @@
 package dev.weir.benchmarks;
 
-import java.util.Comparator;
-import java.util.ArrayList;
 import dev.weir.local.ChildProcess;
 import dev.weir.local.LocalStack;
 import dev.weir.local.Ports;
@@ -10,7 +8,9 @@ import java.io.IOException;
 import java.net.InetAddress;
 import java.net.Socket;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.BitSet;
+import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;

@@ -110,7 +110,7 @@ class TransformsIT {
         .contains("still cannot be read");
     write("p.yaml", pipeline.replace("card bigint", "card string"));
     assertThat(weir("dead-letters", "p.yaml", "--replay").succeeds().out())
-        .contains("1 replayed, giving 1 rows");
+        .contains("1 replayed, giving 1 row");
     assertThat(weir("dead-letters", "p.yaml", "--replay").succeeds().err())
         .contains("no dead letters");
 

@@ -1,5 +1,7 @@
 package dev.weir.cli;
 
+import static dev.weir.options.Quantities.counted;
+
 import dev.weir.cluster.Wanted;
 import dev.weir.cluster.connect.Connect;
 import dev.weir.letters.Causes;
@@ -98,10 +100,10 @@ final class DeadLettersCommand implements Callable<Integer> {
         Refeed.Outcome outcome = Refeed.run(stream, kafka, letters, pluginPath.value());
         System.out.printf(
             Locale.ROOT,
-            "%s: %,d replayed, giving %,d rows%n",
+            "%s: %,d replayed, giving %s%n",
             stream.name(),
             outcome.messages(),
-            outcome.rows());
+            counted(outcome.rows(), "row"));
         left.addAll(outcome.left());
       }
     }

@@ -1,5 +1,6 @@
 package dev.weir.cli;
 
+import static dev.weir.options.Quantities.counted;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
@@ -90,10 +91,7 @@ final class InitCommand implements Callable<Integer> {
     }
     next(
         inference.format()
-            + inference
-                .schema()
-                .map(row -> " with " + row.size() + (row.size() == 1 ? " column" : " columns"))
-                .orElse("")
+            + inference.schema().map(row -> " with " + counted(row.size(), "column")).orElse("")
             + ". To see the rows");
   }
 

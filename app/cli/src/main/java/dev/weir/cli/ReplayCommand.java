@@ -1,5 +1,7 @@
 package dev.weir.cli;
 
+import static dev.weir.options.Quantities.counted;
+
 import dev.weir.cluster.Rewind;
 import dev.weir.cluster.connect.Connect;
 import dev.weir.options.OptionException;
@@ -8,7 +10,6 @@ import dev.weir.pipeline.PipelineFile;
 import dev.weir.reports.KafkaAccess;
 import dev.weir.reports.Start;
 import dev.weir.reports.Topics;
-import java.util.Locale;
 import java.util.Optional;
 import java.util.concurrent.Callable;
 import picocli.CommandLine.Command;
@@ -51,10 +52,9 @@ final class ReplayCommand implements Callable<Integer> {
         broker.with(
             cluster, connect.isPresent(), "replay", kafka -> rewind(rewind, connect, kafka));
     System.out.printf(
-        Locale.ROOT,
-        "%s goes back %,d offsets%s%n",
+        "%s goes back %s%s%n",
         rewind.sink().name(),
-        offsets,
+        counted(offsets, "offset"),
         connect.isPresent() ? "" : " in the next weir run");
     return 0;
   }

@@ -58,7 +58,7 @@ final class RunCommand implements Callable<Integer> {
       throw new ConfigException(
           "--keep-open needs --bounded; a live run always keeps its windows open");
     }
-    RunOptions options = new RunOptions(bounded, keepsOpen, folder, pluginPath.value());
+    RunOptions options = new RunOptions(file, bounded, keepsOpen, folder, pluginPath.value());
     Pipeline pipeline = PipelineFile.read(file, System.getenv(), bounded);
     Terminal.beginWork(folder, "run");
     try (Dashboard dashboard = listen.open(ui, metrics.port());

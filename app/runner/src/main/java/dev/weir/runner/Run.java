@@ -179,7 +179,7 @@ public final class Run implements AutoCloseable {
   private Verdict audit() {
     try (Auditor auditor = new Auditor(pipeline, kafka)) {
       Audit audit = auditor.audit(Optional.of(began));
-      AuditText.lines(audit, "FILE").forEach(say);
+      AuditText.lines(audit, options.file().toString()).forEach(say);
       return audit.verdict();
     } catch (TooMuchException e) {
       say.accept("note: this run is too large to be audited here; weir audit can take it in parts");

@@ -1,5 +1,6 @@
 package dev.weir.runner;
 
+import static dev.weir.options.Quantities.counted;
 import static java.util.stream.Collectors.joining;
 
 import dev.weir.reports.ProgressReport;
@@ -29,7 +30,7 @@ final class Status {
     String counts =
         progress.counts(read).entrySet().stream()
             .filter(count -> count.getValue() > 0)
-            .map(count -> String.format(Locale.ROOT, "%,d %s", count.getValue(), count.getKey()))
+            .map(count -> words(count.getValue(), count.getKey()))
             .collect(joining(", "));
     String open =
         progress.joins(read).stream()
@@ -37,16 +38,19 @@ final class Status {
             .filter(join -> join.windows() > 0)
             .map(
                 join ->
-                    String.format(
-                            Locale.ROOT,
-                            "; %,d open window%s",
-                            join.windows(),
-                            join.windows() == 1 ? "" : "s")
+                    "; "
+                        + counted(join.windows(), "open window")
                         + (read.isEmpty() || progress.finished(read)
                             ? ", held back by " + join.heldBackBy()
                             : ""))
             .orElse("");
     return name + ": " + (counts.isEmpty() ? NOTHING : counts) + open;
+  }
+
+  /** A count's name is a plural, such as "rows", or says what was done, such as "filtered". */
+  private static String words(long count, String name) {
+    return String.format(
+        Locale.ROOT, "%,d %s", count, count == 1 ? name.replaceFirst("s$", "") : name);
   }
 
   void tellIfDue(Supplier<List<String>> lines) {

@@ -1,12 +1,12 @@
 package dev.weir.cli.csv;
 
+import static dev.weir.options.Quantities.counted;
 import static java.util.stream.Collectors.joining;
 
 import dev.weir.files.convert.Job;
 import dev.weir.files.convert.Outcome;
 import dev.weir.files.csv.Counts;
 import dev.weir.files.store.Location;
-import java.util.Locale;
 import java.util.Set;
 import java.util.function.Consumer;
 
@@ -94,10 +94,6 @@ public final class CsvSummary {
             ? ", " + counted(counts.duplicateKeys(), "duplicate key")
             : "")
         + (counts.badLines() > 0 ? ", " + counted(counts.badLines(), "bad line") : "");
-  }
-
-  private static String counted(long count, String thing) {
-    return String.format(Locale.ROOT, "%,d %s%s", count, thing, count == 1 ? "" : "s");
   }
 
   private static String shown(Location file) {

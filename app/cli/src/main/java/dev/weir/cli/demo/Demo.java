@@ -44,7 +44,7 @@ public final class Demo {
           Run run =
               new Run(
                   PipelineFile.read(pipelineFile, servers.environment(), true),
-                  RunOptions.bounded(folder.resolve("run")),
+                  RunOptions.bounded(pipelineFile, folder.resolve("run")),
                   say)) {
         run.complete();
         return show(

@@ -39,7 +39,8 @@ public final class LiveDemo {
           Run run =
               new Run(
                   PipelineFile.read(pipelineFile, servers.environment(), false),
-                  new RunOptions(false, false, folder.resolve("run"), Optional.empty()),
+                  new RunOptions(
+                      pipelineFile, false, false, folder.resolve("run"), Optional.empty()),
                   line -> {
                     // The page tells of the progress, and its address should stay in sight.
                     if (!line.startsWith("so far")) {

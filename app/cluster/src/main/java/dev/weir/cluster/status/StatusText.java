@@ -1,5 +1,7 @@
 package dev.weir.cluster.status;
 
+import static dev.weir.options.Quantities.counted;
+
 import dev.weir.pipeline.StepName;
 import dev.weir.rows.Json;
 import java.util.ArrayList;
@@ -104,8 +106,7 @@ public final class StatusText {
             .map(time -> "watermark " + Json.plainText(time))
             .orElse("no watermark yet")
         + ", "
-        + whole(join.openWindows())
-        + (join.openWindows() == 1 ? " open window" : " open windows")
+        + counted(join.openWindows(), "open window")
         + join.heldBackBy().map(input -> ", held back by " + input).orElse("");
   }
 
