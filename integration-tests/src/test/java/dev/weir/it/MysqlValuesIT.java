@@ -29,14 +29,14 @@ class MysqlValuesIT {
         zts TIMESTAMP NOT NULL DEFAULT CURRENT_TIMESTAMP, old DATETIME(3), gap DATETIME, ts TIMESTAMP(6) NULL, long_time TIME(6), back TIME(2),
         b64 BIT(64), ut TINYINT UNSIGNED, ui INT UNSIGNED, big DECIMAL(65,30), f FLOAT, d DOUBLE, s SET('a','b','c'),
         latin VARCHAR(9) CHARACTER SET latin1, gbk TEXT CHARACTER SET gbk, padded BINARY(3), j JSON, `odd name` CHAR(3), g POINT,
-        twice INT AS (id * 2) VIRTUAL);
+        twice INT AS (id * 2) VIRTUAL, slash ENUM('c\\\\d\\te'), slashes SET('a\\\\n', 'b\\%%'));
       """;
   private static final String ODD_ROW =
       """
       SET sql_mode = ''; INSERT INTO %s VALUES (1, 2, 0, '0000-00-00', '0000-00-00', '0000-00-00', '0050-01-02 03:04:05.678',
         '2024-03-31 02:30:00', '2024-01-01 08:00:00.000001', '838:59:58.000001', '-00:00:01.50', 18446744073709551615, 255, 4294967295,
         12345678901234567890123456789012345.123456789012345678901234567890, 1.5, 0.1, 'c,a', '€é', '北京', x'01',
-        '{"n": 12345678901234567890, "t": "a\\\\nb", "x": [null, 1.5]}', 'a', POINT(1, 2), DEFAULT);
+        '{"n": 12345678901234567890, "t": "a\\\\nb", "x": [null, 1.5]}', 'a', POINT(1, 2), DEFAULT, 1, 3);
       """;
 
   private static Mysql mysql;
@@ -157,6 +157,7 @@ class MysqlValuesIT {
   }
 
   private void assertTheOddRowIsTheSameFromASnapshotAndTheBinlog() {
+    String escapes = "'slash':'c\\\\d\\te','slashes':'a\\\\n,b\\\\%'}";
     for (String stream : List.of("early", "late")) {
       assertThat(changes(stream))
           .as(stream)
@@ -164,7 +165,8 @@ class MysqlValuesIT {
               "+I {'id':1}"
                   + " {'id':1,'flag':2,'y':0,'zd':null,'zdt':null,'zts':null,'old':'0050-01-02T03:04:05.678','gap':'2024-03-31T02:30:00','ts':'2024-01-01T00:00:00.000001Z','long_time':'838:59:58.000001','back':'-00:00:01.500','b64':18446744073709551615,'ut':255,'ui':4294967295,'big':12345678901234567890123456789012345.123456789012345678901234567890,'f':1.5,'d':0.1,'s':'a,c','latin':'€é','gbk':'北京','padded':'AQAA','j':'{\\'n\\':12345678901234567890,\\'t\\':\\'a\\\\n"
                   + "b\\',\\'x\\':[null,1.5]}','odd name':'a',"
-                  + "'g':{'x':1.0,'y':2.0,'wkb':'AQEAAAAAAAAAAADwPwAAAAAAAABA','srid':null},'twice':2}");
+                  + "'g':{'x':1.0,'y':2.0,'wkb':'AQEAAAAAAAAAAADwPwAAAAAAAABA','srid':null},'twice':2,"
+                  + escapes);
     }
   }
 

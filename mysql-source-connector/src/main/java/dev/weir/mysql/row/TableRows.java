@@ -19,6 +19,7 @@ public final class TableRows {
   private final String table;
   private final List<Optional<Field>> fields;
   private final List<Cell> cells;
+  private final int[] choices;
   private final RowBuilder builder;
 
   /**
@@ -43,6 +44,10 @@ public final class TableRows {
                         .map(field -> Cell.of(field.schema()))
                         .orElse(new Cell(kept.column(i).type(), none -> none)))
             .toList();
+    choices =
+        IntStream.range(0, kept.size())
+            .filter(i -> fields.get(i).map(Field::schema).filter(Choices::areIn).isPresent())
+            .toArray();
     builder =
         new RowBuilder(
             new RowType(
@@ -75,7 +80,8 @@ public final class TableRows {
   /** The event as whole rows: an update is the row before, and the row after. */
   public List<Row> retractions(Event event, boolean counterparts) {
     return switch (event.kind()) {
-      case SNAPSHOT, INSERT -> List.of(row(event.after(), Op.INSERT));
+      case SNAPSHOT -> List.of(builder.row(valuesOf(event.after())).as(Op.INSERT, table));
+      case INSERT -> List.of(row(event.after(), Op.INSERT));
       case DELETE -> List.of(row(event.before(), Op.DELETE));
       case TRUNCATE -> List.of();
       case UPDATE -> {
@@ -90,13 +96,24 @@ public final class TableRows {
     return new Row(row.key(), SchemaAndValue.NULL, row.columns(), Op.DELETE, table, null);
   }
 
+  /** Of an image from the binlog. */
   private Row row(Struct image, Op op) {
+    @Nullable Object[] values = valuesOf(image);
+    for (int column : choices) {
+      if (values[column] instanceof String text) {
+        values[column] = Choices.unescaped(text);
+      }
+    }
+    return builder.row(values).as(op, table);
+  }
+
+  private @Nullable Object[] valuesOf(Struct image) {
     @Nullable Object[] values = new Object[cells.size()];
     for (int i = 0; i < values.length; i++) {
       Optional<Field> field = fields.get(i);
       values[i] =
           field.isEmpty() ? null : cells.get(i).read(image.getWithoutDefault(field.get().name()));
     }
-    return builder.row(values).as(op, table);
+    return values;
   }
 }
