@@ -4,6 +4,7 @@ import dev.weir.options.OptionException;
 import dev.weir.options.Settings;
 import dev.weir.options.Validators;
 import dev.weir.rows.RowType;
+import dev.weir.rows.read.MessageReaders;
 import dev.weir.rows.read.ReadRules;
 import java.time.ZoneId;
 import java.time.temporal.ChronoUnit;

@@ -2,6 +2,7 @@ package dev.weir.converters;
 
 import dev.weir.rows.Json;
 import dev.weir.rows.connect.Row;
+import dev.weir.rows.read.MessageReaders;
 import java.util.List;
 
 /** The {@code json} format: an object is a row, whether alone, in an array or one of several. */

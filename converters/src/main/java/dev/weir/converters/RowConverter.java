@@ -38,6 +38,7 @@ public final class RowConverter implements Converter, Versioned {
 
   private final Map<String, Decoder> bySchemaHeader = new ConcurrentHashMap<>();
   private Decoder decoder = new JsonDecoder(new UntypedPlan(List.of()));
+  private Decoder ofChanges = decoder;
   private boolean followsHeader = true;
 
   @Override
@@ -54,6 +55,11 @@ public final class RowConverter implements Converter, Versioned {
   public void configure(Map<String, ?> options, boolean isKey) {
     FormatConfig config = new FormatConfig(new Settings(config(), Settings.asText(options)));
     decoder = config.decoder();
+    ofChanges =
+        config.format() == FormatConfig.Format.JSON
+            ? new JsonDecoder(
+                RowPlan.of(config.schema(), new ValueReaders(config.rules()), config.keyFields()))
+            : decoder;
     followsHeader =
         !isKey && config.schema().isEmpty() && config.format() == FormatConfig.Format.JSON;
   }
@@ -72,11 +78,10 @@ public final class RowConverter implements Converter, Versioned {
   @Override
   public SchemaAndValue toConnectData(String topic, Headers headers, byte @Nullable [] message) {
     Header columns = followsHeader ? headers.lastHeader(RowHeaders.SCHEMA) : null;
-    return decode(
-        columns == null || columns.value() == null
-            ? decoder
-            : decoderOf(new String(columns.value(), UTF_8)),
-        message);
+    if (columns != null && columns.value() != null) {
+      return decode(decoderOf(new String(columns.value(), UTF_8)), message);
+    }
+    return decode(headers.lastHeader(RowHeaders.OP) == null ? decoder : ofChanges, message);
   }
 
   private Decoder decoderOf(String columns) {

@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.weir.rows.RowType;
 import dev.weir.rows.UnreadableException;
 import dev.weir.rows.connect.Row;
+import dev.weir.rows.read.MessageReaders;
 import dev.weir.rows.read.ValueReaders;
 import java.io.IOException;
 import java.io.UncheckedIOException;

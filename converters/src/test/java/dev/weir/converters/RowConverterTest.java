@@ -40,6 +40,15 @@ class RowConverterTest {
   }
 
   @Test
+  void blankBytesAreNullUnlessTheRowIsAChange() {
+    Map<String, String> options = Map.of("schema", "b bytes");
+    RecordHeaders headers = new RecordHeaders();
+    assertThat(((Struct) read(options, headers, "{'b':''}").value()).getBytes("b")).isNull();
+    headers.add("weir.op", "+I".getBytes(UTF_8));
+    assertThat(((Struct) read(options, headers, "{'b':''}").value()).getBytes("b")).isEmpty();
+  }
+
+  @Test
   void severalRowsAndBadValuesAreDataErrors() {
     assertThatThrownBy(() -> read(Map.of(), new RecordHeaders(), "[{},{}]"))
         .isInstanceOf(DataException.class)

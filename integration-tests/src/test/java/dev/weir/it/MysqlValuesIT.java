@@ -198,7 +198,8 @@ class MysqlValuesIT {
         "ALTER TABLE t ADD more INT, DROP gone; UPDATE t SET code = 'c', n = 2 WHERE id = 1; UPDATE"
             + " t SET n = 8 WHERE id = 2; TRUNCATE t");
     assertThat(run(streams).succeeds().err())
-        .contains(name + ".t was truncated", "1 truncate")
+        .contains(name + ".t was truncated")
+        .containsPattern("1 truncate\\b")
         .doesNotContain("INFO");
 
     assertThat(changes("known"))

@@ -110,7 +110,7 @@ class TransformsIT {
         .contains("still cannot be read");
     write("p.yaml", pipeline.replace("card bigint", "card string"));
     assertThat(weir("dead-letters", "p.yaml", "--replay").succeeds().out())
-        .contains("1 replayed, giving 1 row");
+        .containsPattern("1 replayed, giving 1 row\\b");
     assertThat(weir("dead-letters", "p.yaml", "--replay").succeeds().err())
         .contains("no dead letters");
 

@@ -34,8 +34,7 @@ record Hops(Pipeline pipeline, Facts facts) {
     List<String> read =
         new ArrayList<>(List.of(stream.topic(), stream.audit(), stream.deadLetters()));
     read.addAll(stream.writer().inputs());
-    // Another's producer may have a transaction open all the time, and none of Weir's rows is in
-    // it.
+    // Another's producer may always have a transaction open, and it hides no report's evidence.
     pipeline.streams().stream()
         .filter(Pipeline.DataStream::inPlace)
         .forEach(other -> read.removeIf(other.topic()::equals));

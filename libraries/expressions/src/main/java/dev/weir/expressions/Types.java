@@ -5,6 +5,7 @@ import dev.weir.rows.ColumnType.Decimal;
 import dev.weir.rows.ColumnType.Plain;
 import dev.weir.rows.ColumnType.Temporal;
 import dev.weir.rows.Json;
+import dev.weir.rows.read.MessageReaders;
 import dev.weir.rows.read.ReadRules;
 import dev.weir.rows.read.ValueReader;
 import dev.weir.rows.read.ValueReaders;
@@ -22,7 +23,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Which types go together, and how a value passes from one to another. */
 public final class Types {
-  private static final ValueReaders READERS = new ValueReaders(ReadRules.DEFAULT);
+  private static final ValueReaders READERS = new MessageReaders(ReadRules.DEFAULT);
 
   private Types() {}
 

@@ -27,7 +27,7 @@ public final class TablePattern {
                 + database.get()
                 + "\\w*");
       }
-      own = withoutDatabase(own, database.get());
+      own = withoutDatabase(own.replaceAll("(?<=[|(:!=)])\\^", ""), database.get());
       name = withoutDatabase(name, database.get());
     }
     // A name may hold $, which a regular expression would take for its end.
@@ -38,7 +38,7 @@ public final class TablePattern {
 
   /** What is left is matched with the table's name alone, so no database's name can satisfy it. */
   private static String withoutDatabase(String regex, String database) {
-    return regex.replaceAll("(^|[|(:])" + Pattern.quote(database) + "\\\\?\\.(?![*+?{])", "$1");
+    return regex.replaceAll("(^|[|(:!=)])" + Pattern.quote(database) + "\\\\?\\.(?![*+?{])", "$1");
   }
 
   /** Whether all of {@code database.table} matches. */

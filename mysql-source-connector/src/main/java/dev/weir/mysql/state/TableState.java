@@ -2,7 +2,9 @@ package dev.weir.mysql.state;
 
 import dev.weir.rows.Column;
 import dev.weir.rows.RowType;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.function.ToIntBiFunction;
 import java.util.stream.Stream;
@@ -71,16 +73,13 @@ public record TableState(boolean copied, List<Definition> definitions) {
         definition);
   }
 
-  /** The known columns, and any that the key has gained. */
+  /** The known columns, with the key's as they are now. */
   private static Definition within(Definition known, Definition shown) {
-    RowType type = known.type();
-    Stream<Column> gained =
-        shown.type().project(shown.key()).columns().stream()
-            .filter(column -> !type.names().contains(column.name()));
+    Map<String, Column> columns = new LinkedHashMap<>();
+    Stream.of(known.type(), shown.type().project(shown.key()))
+        .flatMap(type -> type.columns().stream())
+        .forEach(column -> columns.put(column.name(), column));
     return new Definition(
-        new RowType(Stream.concat(type.columns().stream(), gained).toList()).columnList(),
-        shown.key(),
-        shown.since(),
-        null);
+        new RowType(List.copyOf(columns.values())).columnList(), shown.key(), shown.since(), null);
   }
 }

@@ -28,6 +28,9 @@ class ServerRulesTest {
         "shop ; `shop`.`a$b` ; shop.a$b ; true",
         "orders ; order.* ; orders.cards ; false",
         "orders ; order.* ; orders.order_lines ; true",
+        "shop ; ^shop\\.a$|^shop\\.b$ ; shop.b ; true",
+        "shop ; (?!shop\\.secrets)shop\\..* ; shop.secrets ; false",
+        "shop ; (?!shop\\.secrets)shop\\..* ; shop.orders ; true",
         "shop ; (?!secrets).* ; shop.secrets ; false",
         "shop ; .* ; shop2.orders ; false"
       })

@@ -5,6 +5,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import java.util.List;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
 
 class TableStateTest {
   private StreamState.Head head = new StreamState.Head(new Generation(1, null), List.of());
@@ -69,12 +71,12 @@ class TableStateTest {
     assertThat(head.changes()).isEmpty();
   }
 
-  @Test
-  void aKeyThatIsSpelledAnotherWayStopsTheSinksButAWiderOneDoesNot() {
-    SchemaRules.Mode evolve = SchemaRules.Mode.EVOLVE;
-    see(evolve, 10, "id int, t timestamp(3)", "id", "t");
-    assertThat(see(evolve, 20, "id decimal(20,0), t timestamp(6)", "id", "t").change()).isNull();
-    assertThat(see(evolve, 30, "id string, t timestamp(6)", "id", "t").change())
+  @ParameterizedTest
+  @EnumSource(names = {"EVOLVE", "IGNORE"})
+  void aKeyThatIsSpelledAnotherWayStopsTheSinksButAWiderOneDoesNot(SchemaRules.Mode mode) {
+    see(mode, 10, "id int, t timestamp(3)", "id", "t");
+    assertThat(see(mode, 20, "id decimal(20,0), t timestamp(6)", "id", "t").change()).isNull();
+    assertThat(see(mode, 30, "id string, t timestamp(6)", "id", "t").change())
         .isEqualTo(new Change(2, true, "id decimal(20,0) became string"));
   }
 

@@ -15,8 +15,8 @@ import dev.weir.options.Settings;
 import dev.weir.rows.Column;
 import dev.weir.rows.Json;
 import dev.weir.rows.RowType;
+import dev.weir.rows.read.MessageReaders;
 import dev.weir.rows.read.ReadRules;
-import dev.weir.rows.read.ValueReaders;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
@@ -82,7 +82,7 @@ public final class InputPlan {
               settings.getList(JoinOptions.PLUGIN_PATH));
       return () ->
           RecordReader.ofConverter(
-              topic, converter.create(), new ValueReaders(format.rules()).row(needed));
+              topic, converter.create(), new MessageReaders(format.rules()).row(needed));
     }
     List<JsonRecords.Use> uses =
         IntStream.range(0, needed.size())
@@ -98,7 +98,7 @@ public final class InputPlan {
             .textDecoder()
             .map(
                 decoder ->
-                    RecordReader.ofText(decoder, new ValueReaders(ReadRules.DEFAULT).row(needed)))
+                    RecordReader.ofText(decoder, new MessageReaders(ReadRules.DEFAULT).row(needed)))
             .orElseGet(() -> new JsonRecords(needed, uses, format.rules()));
   }
 

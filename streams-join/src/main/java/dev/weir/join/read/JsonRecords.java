@@ -7,6 +7,7 @@ import dev.weir.rows.ColumnType;
 import dev.weir.rows.Json;
 import dev.weir.rows.RowType;
 import dev.weir.rows.UnreadableException;
+import dev.weir.rows.read.MessageReaders;
 import dev.weir.rows.read.ReadRules;
 import dev.weir.rows.read.RowReader;
 import dev.weir.rows.read.ValueReader;
@@ -45,7 +46,7 @@ public final class JsonRecords implements RecordReader {
 
   /** {@code uses} says what is done with each of the columns. */
   public JsonRecords(RowType columns, List<Use> uses, ReadRules rules) {
-    ValueReaders readers = new ValueReaders(rules);
+    ValueReaders readers = new MessageReaders(rules);
     general = readers.row(columns);
     fields = new Field[columns.size()];
     for (int slot = 0; slot < fields.length; slot++) {

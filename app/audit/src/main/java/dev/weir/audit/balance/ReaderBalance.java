@@ -121,6 +121,10 @@ public final class ReaderBalance {
                       .orElseThrow())));
     }
     expiry.tell(tally);
+    if (!input.ours() && facts.hidden().contains(input.topic())) {
+      tally.find(
+          Finding.of(Verdict.IN_FLIGHT, "waits for a transaction in " + input.topic() + " to end"));
+    }
     unlettered.tell(
         Verdict.MISSING,
         count -> "set aside " + counted(count, "record") + " that the dead letters lack",

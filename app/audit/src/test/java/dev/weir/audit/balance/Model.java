@@ -43,6 +43,7 @@ final class Model {
   long oldest;
   boolean compacted;
   boolean ours = true;
+  Set<String> hidden = Set.of();
   Reports.Earlier earlier = Reports.Earlier.NOTHING;
   long keptFrom = Long.MIN_VALUE;
 
@@ -126,7 +127,7 @@ final class Model {
         all,
         letters,
         Map.of(SINK, committed == 0 ? Map.of() : Map.of(PARTITION, committed)),
-        Set.of(),
+        hidden,
         Set.of());
   }
 }

@@ -231,6 +231,14 @@ class ReaderBalanceTest {
   }
 
   @Test
+  void whatLiesBehindAnothersOpenTransactionIsInFlight() {
+    Model model = topicOf(10).deliver(0, 10);
+    model.ours = false;
+    model.hidden = Set.of(Model.SOURCE);
+    assertThat(model.sink().verdict()).isEqualTo(Verdict.IN_FLIGHT);
+  }
+
+  @Test
   void aSinkThatHasNotRunIsUnknown() {
     assertThat(topicOf(0).sink().verdict()).isEqualTo(Verdict.UNKNOWN);
   }
