@@ -11,11 +11,18 @@ import java.net.URI;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
+import java.util.concurrent.ExecutionException;
 import java.util.stream.Stream;
+import org.apache.kafka.clients.admin.Admin;
+import org.apache.kafka.clients.admin.AdminClientConfig;
+import org.apache.kafka.clients.admin.AlterConfigOp;
+import org.apache.kafka.clients.admin.ConfigEntry;
 import org.apache.kafka.clients.consumer.KafkaConsumer;
 import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.config.ConfigResource;
 import org.apache.kafka.common.serialization.ByteArrayDeserializer;
 import org.jspecify.annotations.Nullable;
 
@@ -75,6 +82,7 @@ final class Broker implements AutoCloseable {
     ChildProcess fencer = kafka.broker(folder, URI.create(controller).getPort(), alone);
     try (fencer) {
       Patience.require("the end of the broker's session", () -> fencings() > before);
+      awaitCommit();
     }
     start();
   }
@@ -99,6 +107,21 @@ final class Broker implements AutoCloseable {
       process.close();
     }
     relay.close();
+  }
+
+  /** The controller logs a fencing before it commits it. It answers a later change only after. */
+  private void awaitCommit() throws InterruptedException, ExecutionException {
+    String address = URI.create(controller).getAuthority();
+    try (Admin admin =
+        Admin.create(Map.of(AdminClientConfig.BOOTSTRAP_CONTROLLERS_CONFIG, address))) {
+      AlterConfigOp toItsDefault =
+          new AlterConfigOp(new ConfigEntry("log.cleaner.threads", "1"), AlterConfigOp.OpType.SET);
+      admin
+          .incrementalAlterConfigs(
+              Map.of(new ConfigResource(ConfigResource.Type.BROKER, ""), List.of(toItsDefault)))
+          .all()
+          .get();
+    }
   }
 
   private long fencings() throws IOException {
