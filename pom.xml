@@ -604,6 +604,8 @@
         <artifactId>maven-surefire-plugin</artifactId>
         <version>3.6.1</version>
         <configuration>
+          <!-- These JVMs end before the optimising compiler could earn its keep. -->
+          <argLine>-XX:TieredStopAtLevel=1 -XX:+UseSerialGC</argLine>
           <properties>
             <configurationParameters>
               jqwik.database =

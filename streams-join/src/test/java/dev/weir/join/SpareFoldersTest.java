@@ -32,7 +32,7 @@ class SpareFoldersTest {
               "join",
               "bootstrap.servers",
               "127.0.0.1:" + silent.getLocalPort(),
-              "admin.request.timeout.ms",
+              "request.timeout.ms",
               "100",
               "admin.default.api.timeout.ms",
               "100",
