@@ -7,6 +7,11 @@
       <outputDirectory>bin</outputDirectory>
       <fileMode>0755</fileMode>
     </file>
+    <file>
+      <source>src/bin/weir-cds</source>
+      <outputDirectory>bin</outputDirectory>
+      <fileMode>0755</fileMode>
+    </file>
   </files>
   <fileSets>
     <fileSet>
