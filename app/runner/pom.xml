@@ -45,5 +45,10 @@
       <groupId>org.apache.kafka</groupId>
       <artifactId>connect-json</artifactId>
     </dependency>
+    <dependency>
+      <groupId>org.slf4j</groupId>
+      <artifactId>slf4j-nop</artifactId>
+      <scope>test</scope>
+    </dependency>
   </dependencies>
 </project>

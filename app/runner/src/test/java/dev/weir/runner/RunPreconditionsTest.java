@@ -1,0 +1,57 @@
+package dev.weir.runner;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.weir.local.Folders;
+import dev.weir.pipeline.Pipeline;
+import dev.weir.pipeline.PipelineFile;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Map;
+import java.util.Optional;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+/** What stops a run before it starts its broker. */
+class RunPreconditionsTest {
+  @TempDir private Path folder;
+
+  private void run(String stream, Path state) throws IOException, InterruptedException {
+    Files.writeString(folder.resolve("in.jsonl"), "{}\n");
+    Path file = Files.writeString(folder.resolve("p.yaml"), "name: p\nstreams:\n  s: " + stream);
+    Pipeline pipeline = PipelineFile.read(file, Map.of(), true);
+    new Run(pipeline, new RunOptions(file, true, false, state, Optional.empty()), line -> {})
+        .close();
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      textBlock =
+          """
+          path: none.jsonl | {type: console} | p.s: path:
+          path: in.jsonl, transforms: [class: a.B] | {type: console} | p.s: there is no plugin a.B; put its jar in
+          path: in.jsonl | {type: connector, class: a.C} | p.s.out: there is no plugin a.C; put its jar in
+          path: in.jsonl, schema: n int | {type: iceberg, table: d.t, catalog: {type: hadoop, warehouse: w}} | unzip weir-iceberg-sink-connector-
+          """)
+  void aStepThatCannotStartIsNamedAndTheFolderIsReleased(String source, String sink, String message)
+      throws IOException {
+    Path state = folder.resolve("state");
+    String stream = "{source: {type: files, %s}, sinks: {out: %s}}".formatted(source, sink);
+
+    assertThatThrownBy(() -> run(stream, state)).hasMessageContaining(message);
+
+    assertThat(LocalBroker.isIn(state)).isFalse();
+    Folders.lock(state, "run").close();
+  }
+
+  @Test
+  void aFolderWithACommaIsRefusedSinceKafkaWouldTakeItForTwo() {
+    assertThatThrownBy(() -> run("{source: {type: files, path: in.jsonl}}", folder.resolve("a,b")))
+        .hasMessageContaining("has a comma in it");
+  }
+}
