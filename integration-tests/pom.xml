@@ -12,6 +12,13 @@
   <name>Weir integration tests</name>
   <description>Runs the built zips and the distribution against real servers.</description>
 
+  <properties>
+    <!-- Test classes that run at once. Each mostly waits for a server, so two fit on a core. -->
+    <it.parallelism>4</it.parallelism>
+    <it.excludedTags>ci</it.excludedTags>
+    <search.opensearch>false</search.opensearch>
+  </properties>
+
   <dependencies>
     <dependency>
       <!-- Only so that the archives are built first. The tests see none of their classes. -->
@@ -137,15 +144,24 @@
       <plugin>
         <artifactId>maven-failsafe-plugin</artifactId>
         <configuration>
+          <excludedGroups>${it.excludedTags}</excludedGroups>
           <properties>
             <configurationParameters>
               jqwik.database =
               junit.jupiter.execution.timeout.default = 10m
+              junit.jupiter.execution.parallel.enabled = true
+              junit.jupiter.execution.parallel.mode.classes.default = concurrent
+              junit.jupiter.execution.parallel.config.strategy = fixed
+              junit.jupiter.execution.parallel.config.fixed.parallelism = ${it.parallelism}
+              junit.jupiter.execution.parallel.config.fixed.max-pool-size = ${it.parallelism}
+              junit.jupiter.testclass.order.default = org.junit.jupiter.api.ClassOrderer$OrderAnnotation
             </configurationParameters>
           </properties>
           <systemPropertyVariables>
             <weir.root>${root}</weir.root>
             <weir.version>${project.version}</weir.version>
+            <weir.ports.first>10000</weir.ports.first>
+            <search.opensearch>${search.opensearch}</search.opensearch>
             <maven.home>${maven.home}</maven.home>
           </systemPropertyVariables>
           <environmentVariables>
@@ -164,4 +180,21 @@
       </plugin>
     </plugins>
   </build>
+
+  <profiles>
+    <profile>
+      <!-- Adds the longest tests. -->
+      <id>ci</id>
+      <activation>
+        <property>
+          <name>env.CI</name>
+          <value>true</value>
+        </property>
+      </activation>
+      <properties>
+        <it.excludedTags/>
+        <search.opensearch>true</search.opensearch>
+      </properties>
+    </profile>
+  </profiles>
 </project>

@@ -29,10 +29,12 @@ import java.util.List;
 import java.util.Map;
 import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Order;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 /** Pipeline files on distributed workers, managed as users manage them. */
+@Order(1)
 class ClusterIT {
   private static final String FILTER =
       "      transforms:\n        - filter: x is null or x < 400\n    sinks:\n";
@@ -184,12 +186,7 @@ class ClusterIT {
         LocalKafka.distributedWorker(kafka.servers(), Built.uniqueName(), Built.PLUGINS);
     try (Worker worker =
         new Worker(
-            new LocalKafka.Worker(
-                "3.7.2",
-                settings,
-                List.of(),
-                Map.of("JDK_JAVA_OPTIONS", Command.QUICK_START),
-                "512m"))) {
+            new LocalKafka.Worker(Worker.OLDEST_VERSION, settings, List.of(), Map.of(), "512m"))) {
       variables.put("CONNECT_URL", worker.url(""));
       String byHand = name + ".in.by-hand";
       worker.put(byHand, SearchSink.config(byHand, Servers.address(Server.ELASTICSEARCH)));

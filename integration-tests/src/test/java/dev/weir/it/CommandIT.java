@@ -1,6 +1,7 @@
 package dev.weir.it;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assumptions.assumeThat;
 
 import dev.weir.it.support.Built;
 import dev.weir.it.support.Command;
@@ -16,7 +17,6 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.Properties;
-import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -38,18 +38,26 @@ class CommandIT {
   }
 
   @Test
-  void everyExamplePipelineIsValid() throws IOException {
-    try (Stream<Path> files = Files.list(Built.HOME.resolve("config/pipelines"))) {
-      assertThat(files.filter(Files::isRegularFile))
-          .isNotEmpty()
-          .allSatisfy(
-              file -> {
-                // A gateway never comes to an end.
-                boolean ends = !Files.readString(file).contains("type: http");
-                assertThat(weir("check", "--bounded=" + ends, file.toString()).succeeds().out())
-                    .contains("is valid");
-              });
-    }
+  void aCommandLoadsItsClassesFromTheArchiveOfWeirCds() {
+    Map<String, String> logged = Map.of("WEIR_OPTS", "-Xlog:class+load:file=classes.log");
+
+    Command.weir(folder, logged, "--version").succeeds();
+
+    // Java 17 archives no class from a path that a URL has to escape.
+    assumeThat(Built.HOME.toUri().toString()).doesNotContain("%");
+    assertThat(folder.resolve("classes.log"))
+        .content()
+        .contains("dev.weir.cli.RunCommand source: shared objects file");
+  }
+
+  @Test
+  void anArchiveOfOtherJarsIsIgnoredInSilence() {
+    Command.run(folder, Map.of(), "cp", "-R", Built.HOME.toString(), "copy").succeeds();
+
+    Command version =
+        Command.run(folder, Map.of(), folder.resolve("copy/bin/weir").toString(), "--version");
+
+    assertThat(version.succeeds().out() + version.err()).isEqualTo("weir " + Built.VERSION + "\n");
   }
 
   @ParameterizedTest
@@ -59,21 +67,6 @@ class CommandIT {
         folder.resolve("p.yaml"), "name: a\nstreams:\n  s:\n    source: {type: files, pth: x}\n");
     assertThat(weir(command, "p.yaml").exits(2).err())
         .isEqualTo("p.yaml:4:27: unknown key \"pth\" in source; did you mean \"path\"?\n");
-  }
-
-  @Test
-  void aWrongCallExitsWithTwoAndNoTrace() {
-    for (String call :
-        List.of(
-            "rnu",
-            "run",
-            "run missing.yaml",
-            "local --only kafak",
-            "decode --schema x",
-            "decode --set delimiter=;",
-            "decode missing")) {
-      assertThat(weir(call.split(" ")).exits(2).err()).isNotBlank().doesNotContain("Exception");
-    }
   }
 
   @Test

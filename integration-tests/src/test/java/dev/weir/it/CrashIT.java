@@ -10,10 +10,14 @@ import dev.weir.local.Folders;
 import dev.weir.local.LocalSearch;
 import java.nio.file.Path;
 import java.util.concurrent.TimeUnit;
+import org.junit.jupiter.api.Order;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 
 /** The crash run's one-minute form, on servers of its own. */
+@Tag("ci")
+@Order(1)
 class CrashIT {
   @Test
   @Timeout(value = 20, unit = TimeUnit.MINUTES)

@@ -24,11 +24,13 @@ import java.util.Map;
 import java.util.stream.IntStream;
 import org.apache.kafka.clients.admin.NewTopic;
 import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Order;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.openqa.selenium.Keys;
 
 /** The dashboard in a real browser, used by keyboard alone. */
+@Order(1)
 class DashboardIT {
   private static final String MARKUP = "<img src=x onerror=alert(1)>";
   private static final String TOKEN = "0123456789abcdef";

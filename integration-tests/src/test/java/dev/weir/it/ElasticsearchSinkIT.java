@@ -26,22 +26,22 @@ import java.util.Map;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.AfterEach;
-import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedClass;
 import org.junit.jupiter.params.provider.MethodSource;
 
 /**
- * The Elasticsearch sink on a stock worker, against Elasticsearch and OpenSearch. To add another
- * Elasticsearch, pass -Dsearch.version and -Dsearch.java, the home of a JDK that it runs on.
+ * The Elasticsearch sink on a stock worker, against Elasticsearch and, in the ci profile,
+ * OpenSearch. To add another Elasticsearch, pass -Dsearch.version and -Dsearch.java, the home of a
+ * JDK that it runs on.
  */
 @ParameterizedClass
 @MethodSource("clusters")
 class ElasticsearchSinkIT {
   private static final List<SearchCluster> OWN = new ArrayList<>();
-  private static Worker worker;
 
+  private final Worker worker = Worker.shared();
   private final String name = Built.uniqueName();
   private final Broker kafka = Broker.shared();
   private final String url;
@@ -52,7 +52,9 @@ class ElasticsearchSinkIT {
   }
 
   static Stream<String> clusters() {
-    OWN.add(SearchCluster.start(LocalSearch.OPENSEARCH));
+    if (Boolean.getBoolean("search.opensearch")) {
+      OWN.add(SearchCluster.start(LocalSearch.OPENSEARCH));
+    }
     if (System.getProperty("search.version") != null) {
       OWN.add(
           SearchCluster.start(
@@ -63,15 +65,8 @@ class ElasticsearchSinkIT {
         Stream.of(Servers.address(Server.ELASTICSEARCH)), OWN.stream().map(SearchCluster::url));
   }
 
-  @BeforeAll
-  static void startWorker() {
-    worker =
-        Worker.distributed(Broker.shared(), Map.of("offset.flush.interval.ms", "200"), Map.of());
-  }
-
   @AfterAll
   static void stopAll() {
-    worker.close();
     OWN.forEach(SearchCluster::close);
   }
 

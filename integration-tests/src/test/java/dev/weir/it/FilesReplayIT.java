@@ -24,6 +24,7 @@ class FilesReplayIT {
   private final String name = Built.uniqueName();
   private final Lake lake = new Lake(name);
   private final Broker kafka = Broker.shared();
+  private final Worker worker = Worker.shared();
 
   /**
    * Each partition has 100 offsets in each of the hours 10, 11 and 12. Every tenth is a tombstone,
@@ -65,30 +66,29 @@ class FilesReplayIT {
     kafka.create(new NewTopic(name, 2, (short) 1));
     kafka.write(IntStream.range(0, 600).mapToObj(this::record).toList());
     String connector = "/connectors/" + name;
-    try (Worker worker = Worker.distributed(kafka, Map.of(), Map.of())) {
-      worker.put(name, config("int"));
-      awaitRows(539, "10", "11", "12");
+    worker.put(name, config("int"));
+    awaitRows(539, "10", "11", "12");
 
-      stop(worker);
-      delete("h=11/");
-      delete("h=12/");
-      List<String> kept = lake.keys(".parquet");
-      worker.request(
-          "PATCH", connector + "/offsets", Map.of("offsets", List.of(at(0, 150), at(1, 150))));
-      worker.request("PUT", connector + "/resume", "");
-      awaitRows(449, "10", "12");
-      Eventually.holds(
-          () -> assertThat(worker.process().log()).content().contains("h=11/ gets no _SUCCESS"));
+    stop();
+    delete("h=11/");
+    delete("h=12/");
+    List<String> kept = lake.keys(".parquet");
+    worker.request(
+        "PATCH", connector + "/offsets", Map.of("offsets", List.of(at(0, 150), at(1, 150))));
+    worker.request("PUT", connector + "/resume", "");
+    awaitRows(449, "10", "12");
+    Eventually.holds(
+        () -> assertThat(worker.process().log()).content().contains("h=11/ gets no _SUCCESS"));
 
-      stop(worker);
-      delete("h=12/part-1-");
-      worker.put(name, config("bigint"));
-      worker.request("DELETE", connector + "/offsets", "");
-      worker.request("PUT", connector + "/resume", "");
-      awaitRows(540, "10", "11", "12");
-      assertThat(lake.keys(".parquet")).containsAll(kept);
-      assertThat(kafka.values(name + ".dead-letters")).hasSize(1);
-    }
+    stop();
+    delete("h=12/part-1-");
+    worker.put(name, config("bigint"));
+    worker.request("DELETE", connector + "/offsets", "");
+    worker.request("PUT", connector + "/resume", "");
+    awaitRows(540, "10", "11", "12");
+    assertThat(lake.keys(".parquet")).containsAll(kept);
+    assertThat(kafka.values(name + ".dead-letters")).hasSize(1);
+    worker.delete(name);
   }
 
   private Map<String, Object> at(int partition, long offset) {
@@ -99,7 +99,7 @@ class FilesReplayIT {
         Map.of("kafka_offset", offset));
   }
 
-  private void stop(Worker worker) {
+  private void stop() {
     worker.request("PUT", "/connectors/" + name + "/stop", "");
     Eventually.holds(
         () ->

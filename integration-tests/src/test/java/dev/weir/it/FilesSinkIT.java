@@ -63,11 +63,7 @@ class FilesSinkIT {
             "1000"));
     return new Worker(
         new LocalKafka.Worker(
-            LocalKafka.VERSION,
-            settings,
-            List.of(),
-            Servers.environment(Map.of("JDK_JAVA_OPTIONS", Command.QUICK_START)),
-            "256m"));
+            LocalKafka.VERSION, settings, List.of(), Servers.environment(Map.of()), "256m"));
   }
 
   private Map<String, String> config(String... options) {

@@ -24,10 +24,12 @@ import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.apache.kafka.clients.admin.NewTopic;
 import org.apache.kafka.clients.producer.ProducerRecord;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 /** All six types, by Weir and by real Flink SQL, on the same two topics. */
+@Tag("ci")
 class FlinkEqualityIT {
   private static final List<String> TYPES =
       List.of("full", "inner", "left", "right", "semi", "anti");

@@ -30,8 +30,8 @@ class HostedJoinIT {
     Map<String, String> config = new HashMap<>();
     properties.lines().map(line -> line.split("=")).forEach(pair -> config.put(pair[0], pair[1]));
     config.put("connector.class", "dev.weir.join.WindowJoinConnector");
-    try (Worker worker = Worker.distributed(kafka, Map.of(), Map.of());
-        JoinInstances stray = new JoinInstances(folder, properties + "instance.id=task-0\n")) {
+    Worker worker = Worker.shared();
+    try (JoinInstances stray = new JoinInstances(folder, properties + "instance.id=task-0\n")) {
       worker.put(name, config);
       Eventually.holds(() -> assertThat(kafka.topics()).contains(name + ".progress"));
       Eventually.holds(() -> assertThat(kafka.values(name + ".progress")).isNotEmpty());
@@ -44,5 +44,6 @@ class HostedJoinIT {
           .contains(name + ".l")
           .doesNotContain("state.dir");
     }
+    worker.delete(name);
   }
 }

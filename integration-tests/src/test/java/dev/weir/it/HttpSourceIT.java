@@ -112,7 +112,7 @@ class HttpSourceIT {
             .formatted(name));
     List<Gateway> gateways = List.of(new Gateway(port), new Gateway(Ports.free()));
     try (Worker newest = worker(LocalKafka.VERSION, gateways.get(0));
-        Worker oldest = worker("3.7.2", gateways.get(1))) {
+        Worker oldest = worker(Worker.OLDEST_VERSION, gateways.get(1))) {
       weir("apply", "--connect", newest.url("")).succeeds();
       gateways.forEach(gateway -> gateway.awaitHealth(200).post("{\"n\":1}").ok());
       // As rows, all at once, these would not fit in the heap.
@@ -165,7 +165,7 @@ class HttpSourceIT {
             version,
             LocalKafka.distributedWorker(Broker.shared().servers(), name, Built.PLUGINS),
             List.of(),
-            Map.of("PORT", "" + gateway.port(), "JDK_JAVA_OPTIONS", Command.QUICK_START),
+            Map.of("PORT", "" + gateway.port()),
             "160m"));
   }
 

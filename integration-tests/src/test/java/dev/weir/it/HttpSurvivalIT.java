@@ -30,9 +30,11 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Order;
 import org.junit.jupiter.api.Test;
 
 /** 200 means durable, whatever is killed. The broker is this test's own. */
+@Order(1)
 class HttpSurvivalIT {
   private static final Duration OUTAGE = Duration.ofMinutes(1);
 

@@ -163,17 +163,12 @@ class IcebergClusterIT {
             key.endsWith(".converter") ? "org.apache.kafka.connect.json.JsonConverter" : value);
     settings.put("offset.storage.file.filename", folder.resolve("offsets").toString());
     Map<String, String> environment =
-        Servers.environment(
-            Map.of(
-                "WAREHOUSE",
-                folder.resolve("lake").toString(),
-                "JDK_JAVA_OPTIONS",
-                Command.QUICK_START));
+        Servers.environment(Map.of("WAREHOUSE", folder.resolve("lake").toString()));
     try (IcebergTables tables = IcebergTables.in(folder.resolve("lake"));
         Worker worker =
             new Worker(
                 new LocalKafka.Worker(
-                    "3.7.2", settings, List.of(connector), environment, "512m"))) {
+                    Worker.OLDEST_VERSION, settings, List.of(connector), environment, "512m"))) {
       Eventually.holds(
           () ->
               assertThat(tables.rows("sales.orders"))

@@ -28,10 +28,12 @@ import java.util.stream.IntStream;
 import org.apache.kafka.clients.admin.NewTopic;
 import org.apache.kafka.clients.producer.Producer;
 import org.apache.kafka.clients.producer.ProducerRecord;
+import org.junit.jupiter.api.Order;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 /** {@code weir join}, while its instances or its sources die, and under too much for its memory. */
+@Order(1)
 class JoinSurvivalIT {
   private static final long START = 1_716_199_200_000L;
 

@@ -27,10 +27,12 @@ import java.util.stream.Stream;
 import java.util.zip.GZIPOutputStream;
 import org.apache.kafka.clients.admin.NewTopic;
 import org.apache.kafka.clients.producer.ProducerRecord;
+import org.junit.jupiter.api.Order;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 /** Files sinks and sources under {@code weir run}. */
+@Order(1)
 class LakeJobIT {
   private final String name = Built.uniqueName();
   private final Lake lake = new Lake(name);

@@ -33,10 +33,12 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.kafka.clients.admin.NewTopic;
 import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Order;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 /** MySQL to Elasticsearch under constant writes, while tables change and processes die. */
+@Order(1)
 class MysqlSurvivalIT {
   private static final int TABLES = 50;
 
@@ -240,11 +242,7 @@ class MysqlSurvivalIT {
         Worker worker =
             new Worker(
                 new LocalKafka.Worker(
-                    "3.7.2",
-                    settings,
-                    List.of(),
-                    Map.of("JDK_JAVA_OPTIONS", Command.QUICK_START),
-                    "512m"))) {
+                    Worker.OLDEST_VERSION, settings, List.of(), Map.of(), "512m"))) {
       variables.put("CONNECT_URL", worker.url(""));
       TableWriter.create(mysql, 3);
       String streams =

@@ -18,10 +18,12 @@ import java.util.Optional;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Order;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 /** What MySQL holds, and what it refuses, seen through bounded runs on a server without GTIDs. */
+@Order(1)
 class MysqlValuesIT {
   private static final String ODD_TYPES =
       """

@@ -13,12 +13,15 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Order;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
 
 /** What the build leaves in target/dist. */
+@Order(1)
 class PackagingIT {
   private static final Set<String> SHARED =
       Set.of(
@@ -71,6 +74,7 @@ class PackagingIT {
   }
 
   @Test
+  @Tag("ci")
   void aFreshCloneBuildsADistributionThatOutlivesIt(@TempDir Path folder) {
     // A repository of the working tree, so that what is tested is what would be committed.
     Map<String, String> origin =

@@ -127,9 +127,7 @@ class PluginsIT {
         .forEach(zip -> Folders.unzip(zip, weirs));
     Map<String, String> settings = LocalKafka.distributedWorker(kafka.servers(), "workers", weirs);
     settings.put("plugin.path", weirs + "," + plugins);
-    worker =
-        new Worker(
-            new LocalKafka.Worker(settings, Map.of("JDK_JAVA_OPTIONS", Command.QUICK_START)));
+    worker = new Worker(new LocalKafka.Worker(settings, Map.of()));
   }
 
   @AfterAll

@@ -7,6 +7,7 @@ import dev.weir.it.support.Broker;
 import dev.weir.it.support.Built;
 import dev.weir.it.support.Command;
 import dev.weir.it.support.Eventually;
+import dev.weir.it.support.Http;
 import dev.weir.it.support.Jmx;
 import dev.weir.it.support.SearchCluster;
 import dev.weir.it.support.SearchSink;
@@ -25,6 +26,7 @@ import java.util.Map;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -37,12 +39,12 @@ class SecureElasticsearchIT {
 
   @TempDir private static Path folder;
   private static SearchCluster cluster;
-  private static Worker worker;
   private static String url;
   private static String caFile;
 
   private final String name = Built.uniqueName();
   private final Broker kafka = Broker.shared();
+  private final Worker worker = Worker.shared();
 
   @BeforeAll
   static void start() throws IOException {
@@ -74,13 +76,16 @@ class SecureElasticsearchIT {
                     .toList()));
     url = cluster.url().replace("http:", "https:");
     caFile = "tls.ca.file=" + folder.resolve("ca.pem");
-    worker = Worker.distributed(Broker.shared(), Map.of(), Map.of());
   }
 
   @AfterAll
   static void stop() {
-    worker.close();
     cluster.close();
+  }
+
+  @AfterEach
+  void deleteConnector() {
+    Http.send("DELETE", worker.url("/connectors/" + name), "");
   }
 
   private static void keytool(String arguments) {

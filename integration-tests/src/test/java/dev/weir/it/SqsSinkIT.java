@@ -22,29 +22,16 @@ import java.util.Map;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.apache.kafka.clients.producer.ProducerRecord;
-import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.AfterEach;
-import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import software.amazon.awssdk.services.sqs.model.Message;
 import software.amazon.awssdk.services.sqs.model.MessageSystemAttributeName;
 
 /** The SQS sink on a stock worker, behind a proxy that fails entries and calls. */
 class SqsSinkIT {
-  private static Worker worker;
-
+  private final Worker worker = Worker.shared();
   private final String name = Built.uniqueName();
   private final Broker kafka = Broker.shared();
-
-  @BeforeAll
-  static void startWorker() {
-    worker = Worker.distributed(Broker.shared(), Map.of(), Map.of());
-  }
-
-  @AfterAll
-  static void stopWorker() {
-    worker.close();
-  }
 
   @AfterEach
   void deleteConnector() {

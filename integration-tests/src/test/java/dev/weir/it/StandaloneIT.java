@@ -28,7 +28,7 @@ class StandaloneIT {
    * The oldest worker that the zips are for has older Kafka clients than the join's Streams needs.
    */
   @ParameterizedTest
-  @ValueSource(strings = {LocalKafka.VERSION, "3.7.2"})
+  @ValueSource(strings = {LocalKafka.VERSION, Worker.OLDEST_VERSION})
   void thePropertiesFilesRunTheMainJob(String kafkaVersion, @TempDir Path folder) throws Exception {
     String name = Built.uniqueName();
     Plant plant = Plant.of(300);

@@ -9,6 +9,8 @@ import java.io.File;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
 import org.eclipse.aether.RepositoryException;
@@ -26,6 +28,9 @@ import org.eclipse.aether.transfer.TransferEvent;
  */
 public final class Artifacts {
   private static final long PROGRESS_INTERVAL = TimeUnit.SECONDS.toNanos(2);
+
+  /** Resolving one takes about a second, and a server may be started many times. */
+  private static final Map<List<Dependency>, String> CLASS_PATHS = new ConcurrentHashMap<>();
 
   private final Consumer<String> progress;
 
@@ -60,6 +65,10 @@ public final class Artifacts {
         coordinates.stream()
             .map(each -> new Dependency(new DefaultArtifact(each), "runtime", false, exclusions))
             .toList();
+    return CLASS_PATHS.computeIfAbsent(roots, missing -> resolve(what, roots));
+  }
+
+  private String resolve(String what, List<Dependency> roots) {
     return fetch(
         what,
         maven -> {
@@ -77,18 +86,21 @@ public final class Artifacts {
         });
   }
 
-  private synchronized <T> T fetch(String what, Fetch<T> fetch) {
+  private <T> T fetch(String what, Fetch<T> fetch) {
     ContextOverrides settings =
         ContextOverrides.create()
             .withUserSettings(true)
             .checksumPolicy(ContextOverrides.ChecksumPolicy.FAIL)
             .transferListener(new ProgressLine(what))
             .build();
-    try (Context maven = Runtimes.INSTANCE.getRuntime().create(settings)) {
-      return fetch.from(maven);
-    } catch (RepositoryException e) {
-      throw new LocalException(
-          what + " cannot be fetched from Maven Central: " + e.getMessage(), e);
+    // All instances write to one Maven repository.
+    synchronized (Artifacts.class) {
+      try (Context maven = Runtimes.INSTANCE.getRuntime().create(settings)) {
+        return fetch.from(maven);
+      } catch (RepositoryException e) {
+        throw new LocalException(
+            what + " cannot be fetched from Maven Central: " + e.getMessage(), e);
+      }
     }
   }
 

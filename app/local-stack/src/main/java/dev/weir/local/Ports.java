@@ -11,10 +11,13 @@ import java.util.concurrent.ThreadLocalRandom;
 public final class Ports {
   public static final String LOOPBACK = "127.0.0.1";
 
-  /** Below the range that systems give to outgoing connections, which could take one meanwhile. */
-  private static final int FIRST = 20_000;
+  /**
+   * Below the range that systems give to outgoing connections, which could take one meanwhile. A
+   * process that starts weir commands sets another range, since they cannot see what it has picked.
+   */
+  private static final int FIRST = Integer.getInteger("weir.ports.first", 20_000);
 
-  private static final int LAST = 32_000;
+  private static final int LAST = FIRST + 10_000;
   private static final Set<Integer> HANDED_OUT = ConcurrentHashMap.newKeySet();
 
   private Ports() {}

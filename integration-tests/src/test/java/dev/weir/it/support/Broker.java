@@ -113,7 +113,6 @@ public record Broker(String servers) {
     }
   }
 
-  /** What a consumer group has committed, over all its partitions. */
   /** The end of a topic's first partition. */
   public long end(String topic) {
     TopicPartition first = new TopicPartition(topic, 0);
@@ -122,6 +121,7 @@ public record Broker(String servers) {
         .offset();
   }
 
+  /** What a consumer group has committed, over all its partitions. */
   public long committed(String group) {
     return ask(admin -> admin.listConsumerGroupOffsets(group).partitionsToOffsetAndMetadata())
         .values()
@@ -137,6 +137,7 @@ public record Broker(String servers) {
   /** Sets a group's offset, once its members have left. */
   public void commit(String group, TopicPartition partition, long offset) {
     await()
+        .atMost(Duration.ofMinutes(3))
         .ignoreExceptions()
         .untilAsserted(
             () ->

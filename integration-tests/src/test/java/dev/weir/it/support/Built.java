@@ -17,8 +17,8 @@ public final class Built {
   public static final String VERSION = System.getProperty("weir.version");
   public static final Path WORK = emptied(ROOT.resolve("integration-tests/target/work"));
 
-  /** The distribution's folder. */
-  public static final Path HOME = untar(ROOT, WORK);
+  /** The distribution's folder, with the class-data archive that its install step makes. */
+  public static final Path HOME = withClassData(untar(ROOT, WORK));
 
   /** It is optional and large, so only its own tests unpack it. */
   public static final Path ICEBERG_ZIP =
@@ -66,6 +66,11 @@ public final class Built {
   /** A name that no other test has, fit for a pipeline, a queue or an index. */
   public static String uniqueName() {
     return "t" + UUID.randomUUID().toString().substring(0, 8);
+  }
+
+  private static Path withClassData(Path home) {
+    Command.run(WORK, Map.of(), home.resolve("bin/weir-cds").toString()).succeeds();
+    return home;
   }
 
   private static Path emptied(Path folder) {

@@ -7,11 +7,13 @@ import org.awaitility.core.ThrowingRunnable;
 
 /** Waiting on real servers. The limit only ends a test that hangs; it measures nothing. */
 public final class Eventually {
+  private static final Duration LIMIT = Duration.ofMinutes(3);
+
   private Eventually() {}
 
   public static void holds(ThrowingRunnable assertion) {
     await()
-        .atMost(Duration.ofMinutes(3))
+        .atMost(LIMIT)
         .pollDelay(Duration.ZERO)
         .pollInterval(Duration.ofMillis(250))
         .pollInSameThread()
@@ -21,7 +23,7 @@ public final class Eventually {
   public static void keepsHolding(Duration time, ThrowingRunnable assertion) {
     await()
         .during(time)
-        .atMost(time.plusSeconds(10))
+        .atMost(time.plus(LIMIT))
         .pollInterval(Duration.ofMillis(500))
         .pollInSameThread()
         .failFast(assertion)

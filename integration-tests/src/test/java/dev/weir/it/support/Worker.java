@@ -8,19 +8,29 @@ import dev.weir.local.ChildProcess;
 import dev.weir.local.LocalKafka;
 import dev.weir.local.Ports;
 import java.nio.file.Path;
+import java.util.HashMap;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.concurrent.atomic.AtomicReference;
 
 /** A stock Connect worker with Weir's zips on its plugin path, driven through its REST API. */
 public final class Worker implements AutoCloseable {
+  /** The oldest Kafka Connect that the zips are for. */
+  public static final String OLDEST_VERSION = "3.7.2";
+
+  private static Worker shared;
+
   private final int port = Ports.free();
   private final Path folder = Built.WORK.resolve("worker-" + port);
   private final LocalKafka.Worker settings;
   private ChildProcess process;
 
-  public Worker(LocalKafka.Worker settings) {
-    this.settings = settings;
+  public Worker(LocalKafka.Worker given) {
+    Map<String, String> environment = new HashMap<>(given.environment());
+    environment.put("JDK_JAVA_OPTIONS", Command.QUICK_START + " -XX:+UseSerialGC");
+    settings =
+        new LocalKafka.Worker(
+            given.version(), given.settings(), given.connectors(), environment, given.heap());
     start();
   }
 
@@ -32,9 +42,18 @@ public final class Worker implements AutoCloseable {
     settings.put("session.timeout.ms", "6000");
     settings.put("heartbeat.interval.ms", "1000");
     settings.putAll(changes);
-    Map<String, String> variables = Servers.environment(environment);
-    variables.put("JDK_JAVA_OPTIONS", Command.QUICK_START);
-    return new Worker(new LocalKafka.Worker(settings, variables));
+    return new Worker(new LocalKafka.Worker(settings, Servers.environment(environment)));
+  }
+
+  /**
+   * The worker of all tests that kill nothing, set nothing on it and do not list its connectors.
+   * They delete their own connectors, and never close it: it ends with the tests' process.
+   */
+  public static synchronized Worker shared() {
+    if (shared == null) {
+      shared = distributed(Broker.shared(), Map.of("offset.flush.interval.ms", "200"), Map.of());
+    }
+    return shared;
   }
 
   public void start() {
