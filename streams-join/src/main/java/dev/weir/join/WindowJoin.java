@@ -5,17 +5,23 @@ import dev.weir.join.io.KafkaInputs;
 import dev.weir.join.plan.JoinException;
 import java.time.Duration;
 import java.util.List;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.OptionalInt;
 import java.util.concurrent.atomic.AtomicReference;
+import java.util.stream.Stream;
 import org.apache.kafka.common.KafkaException;
+import org.apache.kafka.common.errors.InvalidTxnStateException;
 import org.apache.kafka.streams.CloseOptions;
 import org.apache.kafka.streams.KafkaStreams;
 import org.apache.kafka.streams.errors.StreamsUncaughtExceptionHandler.StreamThreadExceptionResponse;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** One running instance of a join. */
 public final class WindowJoin implements AutoCloseable {
+  private static final Logger LOG = LoggerFactory.getLogger(WindowJoin.class);
   private static final Duration CLOSE_WAIT = Duration.ofSeconds(20);
 
   private final KafkaInputs inputs;
@@ -47,6 +53,10 @@ public final class WindowJoin implements AutoCloseable {
               new StreamsClients(config.plan().topics()));
       streams.setUncaughtExceptionHandler(
           fault -> {
+            if (isAbortedTransaction(fault)) {
+              LOG.warn("{}: a transaction has timed out; its work is done again", config.name());
+              return StreamThreadExceptionResponse.REPLACE_THREAD;
+            }
             failure.compareAndSet(null, fault);
             return StreamThreadExceptionResponse.SHUTDOWN_CLIENT;
           });
@@ -55,6 +65,15 @@ public final class WindowJoin implements AutoCloseable {
       inputs.close();
       throw e;
     }
+  }
+
+  /**
+   * A broker answers so to the commit of a transaction that it has aborted for its timeout. Kafka
+   * Streams recovers by itself from the other answers that mean the same.
+   */
+  private static boolean isAbortedTransaction(Throwable fault) {
+    return Stream.iterate(fault, Objects::nonNull, Throwable::getCause)
+        .anyMatch(InvalidTxnStateException.class::isInstance);
   }
 
   /**
