@@ -58,13 +58,16 @@ final class Stages implements Inputs, AutoCloseable {
   /** Whether packs that have rows vanish in the shuffle. */
   boolean losesPacks;
 
+  /** The offsets that were looked up to make dead letters, in turn. */
+  final List<Long> lookups = new ArrayList<>();
+
   private final Map<String, List<List<ConsumerRecord<byte[], byte[]>>>> topics;
   private final Map<String, List<Record<? extends Address, ? extends byte[]>>> written =
       new HashMap<>();
   private final Random random;
   private final Path folder;
   private Optional<BoundedRun> bounded = Optional.empty();
-  private long now = Instant.parse("2025-01-01T00:00:00Z").toEpochMilli();
+  long now = Instant.parse("2025-01-01T00:00:00Z").toEpochMilli();
 
   /** A stage, with the records that wait for it. */
   final class Task<K> {
@@ -257,6 +260,7 @@ final class Stages implements Inputs, AutoCloseable {
   @Override
   public Optional<ConsumerRecord<byte[], byte[]>> first(
       TopicPartition partition, long from, long until) {
+    lookups.add(from);
     return Optional.of(topics.get(partition.topic()).get(partition.partition()).get((int) from));
   }
 

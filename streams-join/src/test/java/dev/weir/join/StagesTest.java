@@ -10,6 +10,7 @@ import dev.weir.reports.audit.AuditReport;
 import java.io.IOException;
 import java.lang.management.ManagementFactory;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.HexFormat;
@@ -17,6 +18,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Random;
 import java.util.stream.IntStream;
+import java.util.stream.LongStream;
 import javax.management.JMException;
 import javax.management.ObjectName;
 import org.apache.kafka.common.utils.Bytes;
@@ -151,6 +153,59 @@ class StagesTest {
       assertThat(reports.holding(each -> each.closed().unmatched()))
           .isEqualTo(Reports.ids("a2", "a3", "b2", "b4"));
       assertThat(reports.holding(each -> each.closed().twice())).isEqualTo(Reports.ids("a1"));
+    }
+  }
+
+  @ParameterizedTest
+  @ValueSource(booleans = {false, true})
+  void aRowAheadOfTheClockClosesNothingUntilItsWindowHasStarted(boolean keepsOpen) {
+    try (Stages join = stages(Map.of("wait.for.source", "false"))) {
+      join.send("l", "1", "{'k':1,'t':'2024-05-20 10:00','a':'first'}");
+      join.send("l", "2", "{'k':1,'t':'2025-01-01 05:00','a':'ahead'}");
+      join.send("r", "3", "{'k':2,'t':'2025-01-01 05:00','b':'ahead'}");
+      List<String> rows = new ArrayList<>(join.runBounded(keepsOpen, 20));
+      join.send("l", "4", "{'k':1,'t':'2024-05-20 10:01','a':'second'}");
+      rows.addAll(join.runBounded(false, 20));
+
+      assertThat(tails(rows)).containsExactly("'a':'first','b':null}", "'a':'second','b':null}");
+      assertThat(join.values("out.dead-letters")).isEmpty();
+
+      join.now += Duration.ofHours(5).toMillis();
+
+      assertThat(tails(join.runBounded(false, 20)))
+          .containsExactlyInAnyOrder("'a':'ahead','b':null}", "'a':null,'b':'ahead'}");
+    }
+  }
+
+  @Test
+  void rowsThatNoKafkaRecordCouldHoldAreDeadLetters() {
+    String large = "x".repeat(12 << 20);
+    try (Stages join = stages(Map.of())) {
+      join.send("l", "1", "{'k':1,'t':'2024-05-20 10:00','a':'" + large + "'}");
+      join.send("r", "2", "{'k':1,'t':'2024-05-20 10:00','b':'" + large + "'}");
+      join.send("l", "3", "{'k':2,'t':'2024-05-20 10:00','a':'small'}");
+
+      assertThat(tails(join.runBounded(false, NEVER))).containsExactly("'a':'small','b':null}");
+      assertThat(join.headers("out.dead-letters", "weir.dead-letter.reason"))
+          .hasSize(2)
+          .allMatch(reason -> reason.contains("fit in a Kafka record"));
+    }
+  }
+
+  @Test
+  void theRowsOfResultsThatFailAreReadAgainInTheOrderOfTheirOffsets() {
+    try (Stages join = stages(Map.of("select", "cast(a as int) as n"))) {
+      for (int k = 0; k < 50; k++) {
+        join.send("l", "l" + k, "{'k':%d,'t':'2024-05-20 10:00','a':'x'}".formatted(k));
+      }
+      for (int k = 0; k < 50; k++) {
+        join.send("r", "r" + k, "{'k':%d,'t':'2024-05-20 10:00'}".formatted(49 - k));
+      }
+      join.runBounded(false, NEVER);
+
+      assertThat(join.values("out.dead-letters")).hasSize(100);
+      assertThat(join.lookups)
+          .endsWith(LongStream.range(0, 100).map(i -> i % 50).boxed().toArray(Long[]::new));
     }
   }
 

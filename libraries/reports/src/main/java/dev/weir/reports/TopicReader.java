@@ -24,9 +24,15 @@ import org.apache.kafka.common.errors.TimeoutException;
 public final class TopicReader implements AutoCloseable {
   private static final Duration PATIENCE = Duration.ofSeconds(30);
 
+  /** Reading through so much costs less than a seek, which drops what has been fetched. */
+  private static final int NEARBY_BYTES = 1 << 20;
+
+  private static final int MIN_RECORD_BYTES = 256;
+
   private final KafkaConsumer<byte[], byte[]> consumer;
   private final Deque<ConsumerRecord<byte[], byte[]>> fetched = new ArrayDeque<>();
   private long lastFrom;
+  private int recordBytes = NEARBY_BYTES;
 
   public TopicReader(KafkaAccess kafka) {
     consumer = kafka.consumer(Duration.ofMillis(10));
@@ -40,7 +46,7 @@ public final class TopicReader implements AutoCloseable {
     }
     if (!consumer.assignment().contains(partition)
         || from < lastFrom
-        || from > consumer.position(partition)) {
+        || from > consumer.position(partition) + NEARBY_BYTES / recordBytes) {
       consumer.assign(List.of(partition));
       consumer.seek(partition, from);
       fetched.clear();
@@ -57,6 +63,12 @@ public final class TopicReader implements AutoCloseable {
         throw new TimeoutException("Kafka does not serve " + partition + " from offset " + from);
       }
       consumer.poll(Duration.ofMillis(20)).forEach(fetched::add);
+      if (!fetched.isEmpty()) {
+        recordBytes =
+            fetched.stream()
+                .mapToInt(ConsumerRecord::serializedValueSize)
+                .reduce(MIN_RECORD_BYTES, Math::max);
+      }
     }
   }
 

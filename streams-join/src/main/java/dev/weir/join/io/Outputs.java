@@ -3,11 +3,13 @@ package dev.weir.join.io;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.weir.reports.DeadLetter;
+import dev.weir.reports.KafkaAccess;
 import dev.weir.reports.ProgressReport;
 import dev.weir.reports.SideTopics;
 import dev.weir.reports.audit.AuditReport;
 import dev.weir.reports.audit.JoinReport;
 import dev.weir.rows.RowHeaders;
+import dev.weir.rows.UnreadableException;
 import java.util.List;
 import java.util.Optional;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
@@ -16,6 +18,17 @@ import org.apache.kafka.streams.processor.api.Record;
 
 /** Makes the records that a join writes to its topic and that topic's side topics. */
 public record Outputs(String name, String topic, Optional<String> auditTopic) {
+  /** Leaves room for headers, and for the other rows of a pack. */
+  private static final int MAX_ROW_BYTES = KafkaAccess.MAX_RECORD_BYTES - (1 << 20);
+
+  /** A record that the producer refuses would stop the join, and stop it again after a restart. */
+  public static void requireFits(long rowBytes) {
+    if (rowBytes > MAX_ROW_BYTES) {
+      throw new UnreadableException(
+          "the row is larger than the " + (MAX_ROW_BYTES >> 20) + " MB that fit in a Kafka record");
+    }
+  }
+
   public Record<Address, byte[]> row(byte[] key, byte[] value, byte[] id, long now) {
     Record<Address, byte[]> row = new Record<>(new Address(topic, key), value, now);
     row.headers().add(RowHeaders.ID, id);

@@ -31,6 +31,7 @@ final class InputReader {
   private final RecordReader records;
   private final TopicPartition partition;
   private final RowIds ids;
+  private final FutureWindows futureWindows;
   private long position;
   private long waitingRecord = -1;
   private long latest;
@@ -52,7 +53,9 @@ final class InputReader {
     void setAside(ConsumerRecord<byte[], byte[]> record, DeadLetter.Kind kind, String reason);
   }
 
-  InputReader(Side side, JoinPlan plan, int partition, Mark mark, Inputs inputs, long now) {
+  InputReader(Side side, JoinPlan plan, int partition, PackStore store, Inputs inputs, long now) {
+    Mark mark = store.mark(side);
+    futureWindows = store.futureWindows(side);
     this.side = side;
     this.plan = plan;
     input = plan.input(side);
@@ -84,7 +87,7 @@ final class InputReader {
       rows = records.read(record.headers(), record.value());
     } catch (UnreadableException e) {
       read++;
-      aside(outcomes, record, DeadLetter.Kind.UNREADABLE, String.valueOf(e.getMessage()));
+      aside(outcomes, record, DeadLetter.Kind.UNREADABLE, reasonOf(e));
       return firstId[0];
     }
     for (int index = 0; index < rows.size(); index++) {
@@ -92,7 +95,7 @@ final class InputReader {
       try {
         sort(record, rows.get(index), index == 0 ? firstId : ids.of(record, index), now, outcomes);
       } catch (UnreadableException e) {
-        aside(outcomes, record, DeadLetter.Kind.UNREADABLE, String.valueOf(e.getMessage()));
+        aside(outcomes, record, DeadLetter.Kind.UNREADABLE, reasonOf(e));
       }
     }
     return firstId[0];
@@ -100,6 +103,12 @@ final class InputReader {
 
   /** With no row since the last look: passes over any gap before the end, and notices idleness. */
   void look(Inputs inputs, long idleTimeout, long now) {
+    futureWindows.removeStarted(
+        plan.windows().eventTimeAt(now),
+        time -> {
+          latest = Math.max(latest, time);
+          lastEnd = Math.max(lastEnd, plan.windows().endOf(plan.windows().startOf(time)));
+        });
     Inputs.Ends ends = inputs.ends(partition.topic());
     if (read != readAtLastLook || partition.partition() >= ends.offsets().size()) {
       readAtLastLook = read;
@@ -130,36 +139,51 @@ final class InputReader {
       long now,
       Outcomes outcomes) {
     boolean kept = input.keeps(row);
-    OptionalLong time = input.time(row);
-    boolean future =
-        time.isPresent()
-            && time.getAsLong() > latest
-            && time.getAsLong() - plan.windows().eventTimeAt(now) > plan.maxFuture();
-    if (time.isPresent() && !future) {
-      latest = Math.max(latest, time.getAsLong());
+    OptionalLong given = input.time(row);
+    if (given.isEmpty()) {
+      if (kept) {
+        aside(outcomes, record, DeadLetter.Kind.NULL_TIME, "its time is null");
+      } else {
+        filtered++;
+      }
+      return;
+    }
+    long time = given.getAsLong();
+    long start = windowOf(time);
+    // A time that is no later than one before it needs no look at the clock.
+    long clock = time > latest ? plan.windows().eventTimeAt(now) : time;
+    boolean tooFarAhead = time - clock > plan.maxFuture();
+    if (start <= clock && !tooFarAhead) {
+      latest = Math.max(latest, time);
     }
     if (!kept) {
       filtered++;
-    } else if (time.isEmpty()) {
-      aside(outcomes, record, DeadLetter.Kind.NULL_TIME, "its time is null");
-    } else if (future) {
+    } else if (tooFarAhead) {
       aside(
           outcomes,
           record,
           DeadLetter.Kind.FUTURE,
           "its time, "
-              + Json.plainText(plan.windows().valueOf(time.getAsLong()))
+              + Json.plainText(plan.windows().valueOf(time))
               + ", is more than max.future ahead of the clock");
     } else {
-      outcomes.kept(side, row, record.offset(), id, windowOf(time.getAsLong()));
+      outcomes.kept(side, row, record.offset(), id, start);
+      if (start <= clock) {
+        lastEnd = Math.max(lastEnd, windowEnd);
+      } else {
+        futureWindows.add(start, time);
+      }
     }
+  }
+
+  private String reasonOf(UnreadableException fault) {
+    return String.valueOf(plan.transforms().fitToTell(fault).getMessage());
   }
 
   private long windowOf(long time) {
     if (time < windowStart || time >= windowEnd) {
       windowStart = plan.windows().startOf(time);
       windowEnd = plan.windows().endOf(windowStart);
-      lastEnd = Math.max(lastEnd, windowEnd);
     }
     return windowStart;
   }

@@ -134,9 +134,7 @@ public final class PackStage implements Stage<byte[]> {
   private InputReader reader(Side side) {
     InputReader reader = readers.get(side);
     if (reader == null) {
-      reader =
-          new InputReader(
-              side, plan, partition, store.mark(side), inputs, context.currentSystemTimeMs());
+      reader = new InputReader(side, plan, partition, store, inputs, context.currentSystemTimeMs());
       readers.put(side, reader);
     }
     return reader;
@@ -169,6 +167,7 @@ public final class PackStage implements Stage<byte[]> {
     @Override
     public void kept(Side side, @Nullable Object[] row, long offset, long[] id, long windowStart) {
       packer.pack(plan.input(side), row, offset, id);
+      Outputs.requireFits(packer.size());
       int target = packer.target(packs.size());
       books.packed(target, id[0]);
       packs.get(target).add(side, windowStart, packer);

@@ -26,6 +26,7 @@ public final class PackStore {
   private final JoinPlan plan;
   private final int partition;
   private final BitSet saved = new BitSet();
+  private final Map<Side, FutureWindows> futureWindows = new EnumMap<>(Side.class);
   private State state;
 
   record State(
@@ -48,6 +49,11 @@ public final class PackStore {
 
   Mark mark(Side side) {
     return state.marks().getOrDefault(side, Mark.START);
+  }
+
+  /** They are saved with the marks. */
+  FutureWindows futureWindows(Side side) {
+    return futureWindows.computeIfAbsent(side, same -> new FutureWindows(store.get(key(side))));
   }
 
   /** One pack for each partition of the shuffle, with the rows that were saved in it. */
@@ -79,6 +85,12 @@ public final class PackStore {
       store.put(STATE, StoredJson.write(now));
       state = now;
     }
+    futureWindows.forEach(
+        (side, windows) -> {
+          if (windows.isUnsaved()) {
+            store.put(key(side), windows.encode());
+          }
+        });
     for (int target = 0; target < packs.size(); target++) {
       OpenPack pack = packs.get(target);
       if (!pack.isEmpty() || saved.get(target)) {
@@ -91,6 +103,10 @@ public final class PackStore {
         saved.set(target, !pack.isEmpty());
       }
     }
+  }
+
+  private static String key(Side side) {
+    return "future-windows-" + side.index();
   }
 
   private static String key(int target) {

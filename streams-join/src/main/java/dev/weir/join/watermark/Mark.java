@@ -2,7 +2,7 @@ package dev.weir.join.watermark;
 
 /**
  * How far one partition of one side has been read. Every row before {@code position} has been sent
- * ahead of the mark, or with it.
+ * ahead of the mark, or with it. A row's time counts only once the clock has reached its window.
  *
  * @param latest the latest event time, of filtered rows too; {@link #NONE} before the first
  * @param lastEnd the end of the last window that a row was kept for; {@link #NONE} before the first

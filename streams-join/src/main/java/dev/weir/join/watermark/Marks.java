@@ -1,6 +1,7 @@
 package dev.weir.join.watermark;
 
 import java.util.ArrayList;
+import java.util.BitSet;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
@@ -10,6 +11,7 @@ import java.util.stream.IntStream;
 /** The mark of each partition of one side, beside where the partitions end. */
 final class Marks {
   private final List<Mark> marks;
+  private final BitSet received = new BitSet();
   private List<Long> ends = List.of();
 
   /** After a restart nobody knows that a partition is still idle. */
@@ -25,6 +27,12 @@ final class Marks {
   void set(int partition, Mark mark) {
     padTo(partition + 1);
     marks.set(partition, mark);
+    received.set(partition);
+  }
+
+  /** Whether so many partitions have each sent a mark since the saved ones. */
+  boolean areFresh(int partitions) {
+    return received.nextClearBit(0) >= partitions;
   }
 
   void endAt(List<Long> offsets) {

@@ -94,6 +94,11 @@ public final class SideWatermark {
     return marks.haveReached(offsets);
   }
 
+  /** A saved mark does not know of a window that has started since. */
+  boolean hasEndedAt(List<Long> offsets) {
+    return marks.areFresh(offsets.size()) && hasReached(offsets);
+  }
+
   public State state() {
     return new State(marks.all(), value, quietSince);
   }

@@ -95,7 +95,7 @@ public final class Watermarks {
   }
 
   private boolean hasEnded(Side side) {
-    return inputs.finalEnds(topic(side)).filter(of(side)::hasReached).isPresent();
+    return inputs.finalEnds(topic(side)).filter(of(side)::hasEndedAt).isPresent();
   }
 
   private List<Long> ends(Side side) {

@@ -55,10 +55,12 @@ final class Closer {
     while (isDue(time)) {
       if ((closing == null && !begin(store.earliest().orElseThrow()))
           || !proceed(requireNonNull(closing), deadline, now)
+          || emitter.letters().isFull()
           || System.nanoTime() > deadline) {
         break;
       }
     }
+    emitter.letters().write(now);
     return !isDue(time);
   }
 
@@ -110,9 +112,9 @@ final class Closer {
         passed++;
         written += emitter.write(result, now) ? 1 : 0;
       }
-      if ((result == null || found % RESULTS_BETWEEN_LOOKS == 0)
-          && !window.results().isDone()
-          && System.nanoTime() > deadline) {
+      boolean outOfTime =
+          (result == null || found % RESULTS_BETWEEN_LOOKS == 0) && System.nanoTime() > deadline;
+      if ((outOfTime || emitter.letters().isFull()) && !window.results().isDone()) {
         return false;
       }
     }

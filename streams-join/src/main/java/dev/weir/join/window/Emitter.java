@@ -19,13 +19,9 @@ import dev.weir.rows.UnreadableException;
 import dev.weir.rows.connect.Row;
 import java.util.ArrayList;
 import java.util.Base64;
-import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
-import org.apache.kafka.clients.consumer.ConsumerRecord;
-import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.connect.data.SchemaAndValue;
 import org.apache.kafka.streams.processor.api.ProcessorContext;
 import org.jspecify.annotations.Nullable;
@@ -35,7 +31,7 @@ final class Emitter {
   private static final Base64.Encoder BASE64 = Base64.getUrlEncoder().withoutPadding();
 
   private final JoinPlan plan;
-  private final Inputs inputs;
+  private final DeadLetterBatch letters;
   private final Outputs outputs;
   private final ProcessorContext<Address, byte[]> context;
   private final WindowBooks books;
@@ -59,7 +55,7 @@ final class Emitter {
       ProcessorContext<Address, byte[]> context) {
     this.books = books;
     this.plan = plan;
-    this.inputs = inputs;
+    letters = new DeadLetterBatch(plan, inputs, outputs, books, context);
     this.outputs = outputs;
     this.context = context;
   }
@@ -90,6 +86,8 @@ final class Emitter {
         key = (byte[]) row.key().value();
         value = (byte[]) row.value().value();
       }
+      stage = "output";
+      Outputs.requireFits((long) key.length + value.length);
     } catch (UnreadableException e) {
       String reason = stage + ": " + plan.transforms().fitToTell(e).getMessage();
       books.failed(result);
@@ -98,7 +96,7 @@ final class Emitter {
         PackedRow row = result.row(side);
         if (row != null) {
           uncomputable++;
-          setAside(side, row, DeadLetter.Kind.UNREADABLE, reason, now);
+          letters.add(side, row, DeadLetter.Kind.UNREADABLE, reason);
         }
       }
       return false;
@@ -124,22 +122,26 @@ final class Emitter {
     books.closed(fates, results);
   }
 
-  /** The sections are of one input partition, whose records are read again fastest in order. */
   void late(List<Section> sections, long now) {
-    for (Side side : Side.BOTH) {
-      List<Map.Entry<PackedRow, String>> rows = new ArrayList<>();
-      for (Section section : sections) {
-        if (section.side() == side) {
-          String reason =
-              "%s side: its window, from %s, has closed"
-                  .formatted(side, Json.plainText(plan.windows().valueOf(section.windowStart())));
-          section.rows().forEach(row -> rows.add(Map.entry(row, reason)));
-        }
-      }
-      rows.sort(Comparator.comparingLong(row -> row.getKey().offset()));
-      rows.forEach(row -> setAside(side, row.getKey(), DeadLetter.Kind.LATE, row.getValue(), now));
-      late += rows.size();
+    for (Section section : sections) {
+      String reason =
+          "%s side: its window, from %s, has closed"
+              .formatted(
+                  section.side(), Json.plainText(plan.windows().valueOf(section.windowStart())));
+      section
+          .rows()
+          .forEach(
+              row -> {
+                letters.add(section.side(), row, DeadLetter.Kind.LATE, reason);
+                late++;
+              });
     }
+    letters.write(now);
+  }
+
+  /** The rows of results that have failed wait here, and must be written in the same step. */
+  DeadLetterBatch letters() {
+    return letters;
   }
 
   /** The windows that have been closed since the last call. */
@@ -165,19 +167,5 @@ final class Emitter {
     if (row != null) {
       scratch.write(BASE64.encode(row.idBytes()));
     }
-  }
-
-  /** Packs carry no raw bytes, since few rows ever need them; those are read again. */
-  private void setAside(Side side, PackedRow row, DeadLetter.Kind kind, String reason, long now) {
-    String topic = plan.input(side).topic();
-    Optional<ConsumerRecord<byte[], byte[]>> raw =
-        inputs.first(new TopicPartition(topic, row.partition()), row.offset(), row.offset() + 1);
-    ConsumerRecord<byte[], byte[]> record =
-        raw.orElseGet(() -> new ConsumerRecord<>(topic, row.partition(), row.offset(), null, null));
-    DeadLetter letter =
-        outputs.letter(
-            record, kind, reason + (raw.isPresent() ? "" : "; Kafka no longer holds the record"));
-    books.setAside(letter);
-    context.forward(outputs.deadLetter(record, letter, now));
   }
 }
