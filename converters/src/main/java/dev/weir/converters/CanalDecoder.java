@@ -3,6 +3,7 @@ package dev.weir.converters;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.weir.rows.Column;
+import dev.weir.rows.RowLimit;
 import dev.weir.rows.RowType;
 import dev.weir.rows.UnreadableException;
 import dev.weir.rows.connect.Row;
@@ -102,6 +103,7 @@ final class CanalDecoder implements Decoder {
             case "DELETE" -> changes.delete(plan, table, image);
             default -> changes.insert(plan, table, image);
           });
+      RowLimit.check(rows);
     }
   }
 

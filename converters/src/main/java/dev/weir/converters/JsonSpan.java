@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonToken;
 import dev.weir.rows.Json;
+import dev.weir.rows.RowLimit;
 import dev.weir.rows.UnreadableException;
 import java.io.IOException;
 import java.nio.ByteBuffer;
@@ -71,6 +72,7 @@ record JsonSpan(byte[] bytes, int offset, int length, JsonToken token) {
           for (JsonToken token = parser.nextToken(); token != null; token = parser.nextToken()) {
             if (token == JsonToken.START_OBJECT) {
               events.add(whole.fieldsAt(parser));
+              RowLimit.check(events);
             } else if (token != JsonToken.VALUE_NULL
                 && token != JsonToken.START_ARRAY
                 && token != JsonToken.END_ARRAY) {
@@ -123,6 +125,7 @@ record JsonSpan(byte[] bytes, int offset, int length, JsonToken token) {
           List<JsonSpan> elements = new ArrayList<>();
           while (parser.nextToken() != JsonToken.END_ARRAY) {
             elements.add(valueAt(parser));
+            RowLimit.check(elements);
           }
           return elements;
         });

@@ -2,6 +2,7 @@ package dev.weir.converters;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.weir.rows.RowLimit;
 import dev.weir.rows.RowType;
 import dev.weir.rows.UnreadableException;
 import dev.weir.rows.connect.Row;
@@ -46,6 +47,7 @@ final class TextDecoder implements Decoder {
           refuseAnotherDelimiter(fields.get(0), fields.size());
           refuseSpacedDelimiter(fields);
           rows.add(plan.parse(fields));
+          RowLimit.check(rows);
         }
       }
     } catch (IOException | UncheckedIOException e) {

@@ -45,6 +45,11 @@ record Entry(Path file, String key, Node keyNode, Node value) {
           new Compose(LoadSettings.builder().setSchema(new CoreSchema()).build())
               .composeInputStream(in)
               .orElseThrow(() -> new PipelineException(file + ":1:1: the file is empty"));
+      if (ExpandedSize.exceedsLimit(root)) {
+        throw new PipelineException(
+            "%s: with its aliases written out, it is larger than the limit of %d MB"
+                .formatted(file, ExpandedSize.LIMIT >> 20));
+      }
       return new Entry(file, "the pipeline", root, root);
     } catch (MarkedYamlEngineException e) {
       String context =

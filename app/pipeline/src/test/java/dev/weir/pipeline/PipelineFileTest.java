@@ -52,6 +52,18 @@ class PipelineFileTest {
 
   @TempDir private Path folder;
 
+  @Test
+  void aliasesThatWouldExhaustTheHeapAreRefused() {
+    String many = "name: &a " + "x".repeat(100_000) + "\nstreams: [" + "*a,".repeat(100_000) + "]";
+
+    for (String text : List.of(many, "name: p\nstreams: &a {s: *a}")) {
+      assertThatThrownBy(() -> PipelineFile.check(write(text), ENVIRONMENT, false))
+          .isInstanceOf(PipelineException.class)
+          .hasMessageContaining(
+              "with its aliases written out, it is larger than the limit of 16 MB");
+    }
+  }
+
   private Path write(String text) throws IOException {
     Files.writeString(folder.resolve("secrets"), "aws=hush");
     return Files.writeString(folder.resolve("p.yaml"), text);

@@ -12,14 +12,14 @@ public final class LineRecord extends SourceRecord {
 
   LineRecord(
       Map<String, String> partition,
-      FileOffset offset,
+      Map<String, Object> offset,
       String topic,
       Row row,
       ConnectHeaders headers,
       Consumer<Boolean> onAcknowledged) {
     super(
         partition,
-        offset.toMap(),
+        offset,
         topic,
         row.partition(),
         row.key().schema(),

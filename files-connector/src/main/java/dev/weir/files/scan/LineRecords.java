@@ -37,9 +37,11 @@ public final class LineRecords {
   List<SourceRecord> of(OpenFile file, FileOffset before, LineReader.Line line, Passes.Pass pass) {
     List<IdentifiedRow> rows = rows(file, line);
     List<SourceRecord> records = new ArrayList<>(rows.size());
+    Map<String, Object> beforeLine = rows.size() > 1 ? before.toMap() : Map.of();
     for (IdentifiedRow row : rows) {
       pass.sent();
-      FileOffset offset = records.size() == rows.size() - 1 ? file.offset() : before;
+      Map<String, Object> offset =
+          records.size() == rows.size() - 1 ? file.offset().toMap() : beforeLine;
       records.add(
           new LineRecord(
               file.partition(),
@@ -60,7 +62,7 @@ public final class LineRecords {
     pass.sent();
     return new LineRecord(
         FileOffset.partitionOf(path),
-        offset,
+        offset.toMap(),
         source.bookmarkTopic(),
         NOTHING,
         SourceOptions.bookmarkHeaders(),

@@ -1,6 +1,7 @@
 package dev.weir.files.scan;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.toSet;
 
 import java.io.IOException;
 import java.nio.file.Path;
@@ -62,6 +63,9 @@ final class PassPlan {
         displaced.add(path);
       }
     }
+    HeadIndex heads =
+        new HeadIndex(
+            siblings, displaced.stream().map(path -> offsetOf(path).head()).collect(toSet()));
     // Two paths may have offsets into one content, and then the one that has read further counts.
     for (Path path :
         displaced.stream()
@@ -69,7 +73,7 @@ final class PassPlan {
                 Comparator.comparingLong((Path each) -> -offsetOf(each).position())
                     .thenComparing(each -> each))
             .toList()) {
-      trace(path, glob);
+      trace(path, heads, glob);
     }
   }
 
@@ -125,8 +129,8 @@ final class PassPlan {
         || (!reading.anew() && !offsetOf(reading.owner()).origin().isEmpty());
   }
 
-  private void trace(Path path, FileGlob glob) throws IOException {
-    for (Path sibling : siblings.of(path)) {
+  private void trace(Path path, HeadIndex heads, FileGlob glob) throws IOException {
+    for (Path sibling : heads.siblingsWith(path, offsetOf(path).head())) {
       boolean free = displaced.contains(sibling) || offsetOf(sibling).position() == 0;
       if (free && !taken.contains(sibling) && holds(sibling, path)) {
         taken.add(sibling);

@@ -151,7 +151,9 @@ public final class Scanner implements AutoCloseable {
       throws IOException {
     long start = open.offset().position();
     for (int count = 0;
-        count < BATCH_LINES && open.offset().position() - start < BATCH_BYTES;
+        count < BATCH_LINES
+            && records.size() < BATCH_LINES
+            && open.offset().position() - start < BATCH_BYTES;
         count++) {
       FileOffset before = open.offset();
       LineReader.Line line = open.next();

@@ -12,6 +12,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.NavigableSet;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.TreeSet;
 import java.util.regex.Pattern;
@@ -55,7 +56,7 @@ final class Siblings {
       }
       namesByFolder.put(folder, names);
     }
-    String stem = nameOf(file).replaceFirst("(?s)(?<=.)\\..*", "");
+    String stem = stemOf(file);
     return names.subSet(stem, stem + Character.MAX_VALUE).stream()
         .map(folder::resolve)
         .filter(each -> !each.equals(file))
@@ -88,6 +89,16 @@ final class Siblings {
         .sorted(Comparator.comparing(each -> each.getValue().modified()))
         .forEach(each -> sorted.put(each.getKey(), each.getValue()));
     return sorted;
+  }
+
+  static boolean areSiblings(Path file, Path other) {
+    return !other.equals(file)
+        && Objects.equals(file.getParent(), other.getParent())
+        && nameOf(other).startsWith(stemOf(file));
+  }
+
+  static String stemOf(Path file) {
+    return nameOf(file).replaceFirst("(?s)(?<=.)\\..*", "");
   }
 
   private static String shapeOf(Path file) {

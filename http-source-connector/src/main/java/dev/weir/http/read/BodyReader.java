@@ -13,6 +13,7 @@ import dev.weir.rows.connect.Row;
 import java.security.MessageDigest;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Locale;
 import java.util.function.LongPredicate;
 import java.util.function.Supplier;
 import java.util.stream.IntStream;
@@ -23,6 +24,9 @@ import org.jspecify.annotations.Nullable;
 
 /** Reads the bodies of one stream's requests. It is safe to share between threads. */
 public final class BodyReader {
+  /** Requests are written in turn, so the other senders wait for all rows of this one. */
+  static final int MAX_ROWS = 500_000;
+
   private static final int MESSAGES_A_PIECE = 500;
   private static final int BYTES_A_PIECE = 64 << 10;
 
@@ -79,7 +83,13 @@ public final class BodyReader {
       previous = cut.span();
       kept += read.kept().size();
       places += read.kept().size() + read.filtered().size();
-      if (!read.filtered().isEmpty()) {
+      if (places > MAX_ROWS) {
+        throw blame(
+            body,
+            cut.span(),
+            String.format(Locale.ROOT, "a request may have %,d rows; send it in parts", MAX_ROWS),
+            true);
+      } else if (!read.filtered().isEmpty()) {
         filtered.add(read.filtered());
       }
     }

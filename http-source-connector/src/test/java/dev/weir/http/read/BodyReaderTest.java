@@ -54,6 +54,17 @@ class BodyReaderTest {
   }
 
   @Test
+  void refusesARequestOfMoreRowsThanTheLimit() {
+    String most = "{}\n".repeat(BodyReader.MAX_ROWS);
+
+    assertThat(read(Map.of(), most).rows()).isEqualTo(BodyReader.MAX_ROWS);
+    assertThatThrownBy(() -> read(Map.of(), most + "{}"))
+        .isInstanceOfSatisfying(
+            BadMessageException.class, refusal -> assertThat(refusal.isTooLarge()).isTrue())
+        .hasMessageContaining("may have 500,000 rows");
+  }
+
+  @Test
   void readsTextWithAHeaderAndQuotedLineBreaks() {
     assertThat(values(read(TEXT, "\uFEFFname,age\r\n'a\n''b''',1\r\n\r\n5' c,2")))
         .containsExactly("{'name':'a\\n\\'b\\'','age':1}", "{'name':'5\\' c','age':2}");

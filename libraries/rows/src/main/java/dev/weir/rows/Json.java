@@ -99,9 +99,11 @@ public final class Json {
             if (parser.currentToken() == JsonToken.START_ARRAY) {
               while (parser.nextToken() != JsonToken.END_ARRAY) {
                 rows.add(object.from(atObject(parser)));
+                RowLimit.check(rows);
               }
             } else {
               rows.add(object.from(atObject(parser)));
+              RowLimit.check(rows);
             }
           }
           return rows;
