@@ -3,6 +3,9 @@ package dev.weir.iceberg;
 import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.joining;
 
+import dev.weir.iceberg.options.IcebergOptions;
+import dev.weir.options.Redactor;
+import java.util.List;
 import java.util.stream.Stream;
 import org.apache.iceberg.connect.channel.NotRunningException;
 import org.apache.kafka.connect.errors.ConnectException;
@@ -11,13 +14,16 @@ import org.apache.kafka.connect.errors.ConnectException;
 final class Faults {
   private Faults() {}
 
-  static ConnectException of(String table, RuntimeException fault) {
+  static ConnectException of(IcebergOptions options, RuntimeException fault) {
     Throwable root = fault;
     while (root.getCause() != null) {
       root = root.getCause();
     }
     String words = Stream.of(fault, root).map(Faults::wordsOf).distinct().collect(joining(": "));
-    ConnectException worded = new ConnectException("the table " + table + ": " + words);
+    // A catalog may echo the token that it refuses.
+    Redactor redactor = new Redactor(List.of(options.originalsStrings()), List.of());
+    ConnectException worded =
+        new ConnectException("the table " + options.table() + ": " + redactor.clean(words));
     // As a cause, its message would be taken for the reason.
     worded.setStackTrace(root.getStackTrace());
     return worded;

@@ -51,7 +51,7 @@ public final class IcebergSinkConnector extends SinkConnector {
       forTasks.put(
           CONTROL_TOPIC, ControlTopic.prepare(topics, TaskId.in(given).connector()).name());
     } catch (RuntimeException e) {
-      throw Faults.of(options.table(), e);
+      throw Faults.of(options, e);
     }
   }
 

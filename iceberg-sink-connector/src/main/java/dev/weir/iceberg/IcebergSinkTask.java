@@ -27,10 +27,14 @@ public final class IcebergSinkTask extends SinkTask {
   private static final long CALL_MILLIS = 200;
 
   private final Deque<AutoCloseable> resources = new ArrayDeque<>();
-  private String tableName = "";
   private @Nullable Parts parts;
 
-  private record Parts(Destination table, TableRows rows, StockTask stock, SinkAudit audit) {}
+  private record Parts(
+      IcebergOptions options,
+      Destination table,
+      TableRows rows,
+      StockTask stock,
+      SinkAudit audit) {}
 
   @Override
   public String version() {
@@ -40,18 +44,18 @@ public final class IcebergSinkTask extends SinkTask {
   @Override
   public void start(Map<String, String> given) {
     IcebergOptions options = new IcebergOptions(given);
-    tableName = options.table();
     try {
       Topics topics = opened(options.kafka().topics());
       Destination table = opened(Destination.open(options));
       parts =
           new Parts(
+              options,
               table,
               new TableRows(options, table, topics::id),
               opened(new StockTask(options, topics, context)),
               opened(new SinkAudit(given)));
     } catch (RuntimeException e) {
-      throw Faults.of(tableName, e);
+      throw Faults.of(options, e);
     }
   }
 
@@ -74,7 +78,7 @@ public final class IcebergSinkTask extends SinkTask {
     } catch (RetriableException unreported) {
       throw unreported;
     } catch (RuntimeException e) {
-      throw Faults.of(tableName, e);
+      throw Faults.of(own.options(), e);
     }
   }
 

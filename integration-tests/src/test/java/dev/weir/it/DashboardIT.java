@@ -25,6 +25,7 @@ import java.util.stream.IntStream;
 import org.apache.kafka.clients.admin.NewTopic;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Order;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.openqa.selenium.Keys;
@@ -112,10 +113,16 @@ class DashboardIT {
         Command ui = ui(worker, "");
         Command astray = ui(worker, "127.0.0.1:" + Ports.free());
         Browser browser = new Browser()) {
-      String page = addressAfter("the dashboard is at", ui);
-      browser.open(page);
+      String[] address = addressAfter("the dashboard is at", ui).split("#token=");
+      String page = address[0];
+      assertThat(Http.get(page + "api/overview").status()).isEqualTo(401);
+      browser.open(page + "#token=" + address[1]);
       create(browser, worker);
-      assertThat(Http.send("POST", page + "api/plan", Map.of("text", NO_QUEUE)).ok().toString())
+      Map<String, String> plan = Map.of("text", NO_QUEUE);
+      assertThat(
+              Http.send("POST", page + "api/plan", plan, "Authorization", "Bearer " + address[1])
+                  .ok()
+                  .toString())
           .contains("in words that may quote ${env:ORDERS}")
           .doesNotContain("orders.jsonl");
 
@@ -179,6 +186,7 @@ class DashboardIT {
   }
 
   @Test
+  @Tag("ci")
   void showsTheDemoAtWork() {
     try (Command demo = Command.weir(folder, Map.of(), "demo", "--ui", "--port", "0");
         Browser browser = new Browser()) {

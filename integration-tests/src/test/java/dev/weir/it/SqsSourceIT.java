@@ -318,11 +318,15 @@ class SqsSourceIT {
     try (S3Client s3 = Lake.s3()) {
       s3.createBucket(bucket -> bucket.bucket(name));
       s3.putObject(object -> object.bucket(name).key("a b/1"), RequestBody.fromString("{\"n\":2}"));
+      s3.createBucket(bucket -> bucket.bucket(name + "-private"));
+      s3.putObject(
+          object -> object.bucket(name + "-private").key("1"), RequestBody.fromString("{}"));
     }
     UnaryOperator<String> pointer =
         key ->
             "[\"software.amazon.payloadoffloading.PayloadS3Pointer\",{\"s3BucketName\":\"%s\",\"s3Key\":\"%s\"}]"
                 .formatted(name, key);
+    String unlisted = pointer.apply("1").replace(name, name + "-private");
     queue.send(
         message ->
             message
@@ -338,8 +342,10 @@ class SqsSourceIT {
         List.of(
             "{\"Type\":\"Notification\",\"TopicArn\":\"arn\",\"Message\":\"{\\\"n\\\":1}\",\"MessageAttributes\":{\"priority\":{\"Type\":\"Number\",\"Value\":\"8\"}}}",
             pointer.apply("a b/1"),
-            pointer.apply("gone")));
+            pointer.apply("gone"),
+            unlisted));
     start(
+        "s3.buckets=" + name,
         "s3.endpoint=" + Servers.address(Server.S3),
         "attribute.columns=priority int",
         "attribute.headers=true",
@@ -357,7 +363,8 @@ class SqsSourceIT {
             "{\"n\":0,\"priority\":7,\"sent\":\"T\"} 7",
             "{\"n\":1,\"priority\":8,\"sent\":\"T\"} 8",
             "{\"n\":2,\"priority\":null,\"sent\":\"T\"} null");
-    assertThat(kafka.values(name + ".dead-letters")).containsExactly(pointer.apply("gone"));
+    assertThat(kafka.values(name + ".dead-letters"))
+        .containsExactlyInAnyOrder(pointer.apply("gone"), unlisted);
   }
 
   @Test
@@ -367,6 +374,7 @@ class SqsSourceIT {
             "[\"software.amazon.payloadoffloading.PayloadS3Pointer\",{\"s3BucketName\":\"bucket\",\"s3Key\":\"k\"}]"));
     start(
         "s3.endpoint=" + Servers.address(Server.S3),
+        "s3.buckets=bucket",
         "access.key.id=weir",
         "secret.access.key=wrong",
         "ignore.parse.errors=true",

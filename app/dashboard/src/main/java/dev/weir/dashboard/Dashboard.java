@@ -37,7 +37,7 @@ public final class Dashboard implements AutoCloseable {
     page.ifPresent(
         server -> {
           server.serve(routes::page);
-          say.accept("the dashboard is at " + server.url());
+          say.accept("the dashboard is at " + server.pageUrl());
         });
     metrics.ifPresent(
         server -> {

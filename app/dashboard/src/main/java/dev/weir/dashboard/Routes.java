@@ -3,7 +3,6 @@ package dev.weir.dashboard;
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.weir.cluster.connect.ClusterException;
 import dev.weir.dashboard.metrics.Metrics;
-import dev.weir.dashboard.site.Redactor;
 import dev.weir.dashboard.site.Site;
 import dev.weir.dashboard.site.Submissions;
 import dev.weir.dashboard.stream.StreamView;
@@ -95,7 +94,7 @@ final class Routes implements AutoCloseable {
               monitor.kafka().orElseThrow(() -> new Refusal(503, "Kafka has not answered")),
               (topics, reader) -> StreamView.read(pipeline, stream.get(), topics, reader)));
     } catch (ClusterException | KafkaException e) {
-      throw new Refusal(502, new Redactor(pipeline).clean(String.valueOf(e.getMessage())));
+      throw new Refusal(502, pipeline.redactor().clean(String.valueOf(e.getMessage())));
     }
   }
 

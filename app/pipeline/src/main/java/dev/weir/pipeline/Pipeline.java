@@ -3,9 +3,13 @@ package dev.weir.pipeline;
 import static java.util.Objects.requireNonNull;
 
 import dev.weir.mysql.state.ReaderTopics;
+import dev.weir.options.Redactor;
 import dev.weir.reports.KafkaAccess;
 import dev.weir.reports.SideTopics;
 import dev.weir.reports.Start;
+import dev.weir.reshape.RowTransforms;
+import dev.weir.reshape.StepKind;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -77,6 +81,10 @@ public record Pipeline(
       return SideTopics.audit(writer.name());
     }
 
+    DataStream with(Step other) {
+      return new DataStream(name, topic, partitions, replicas, topicConfig, other, sinks);
+    }
+
     /** Its source or join, and its sinks. */
     public List<Step> steps() {
       return Stream.concat(Stream.of(writer), sinks.stream()).toList();
@@ -115,6 +123,16 @@ public record Pipeline(
           : naming.stream().map(option -> requireNonNull(options.get(option))).distinct().toList();
     }
 
+    private boolean masks() {
+      return options.entrySet().stream()
+          .anyMatch(
+              option ->
+                  option.getValue().equals(StepKind.MASK.className())
+                      || (option.getKey().startsWith(RowTransforms.OPTION + ".")
+                          && option.getKey().endsWith(".type")
+                          && option.getValue().equals(StepKind.MASK.label())));
+    }
+
     /** The options, with the way to the brokers. */
     public Map<String, String> optionsWith(Map<String, ?> kafka) {
       Map<String, String> all = new LinkedHashMap<>(options);
@@ -126,6 +144,30 @@ public record Pipeline(
   /** The streams whose topics the pipeline makes and writes. */
   public List<DataStream> ownStreams() {
     return streams.stream().filter(stream -> !stream.inPlace()).toList();
+  }
+
+  /** Whether a sink or a join masks the stream's rows, or rows that are made from them. */
+  public boolean isMaskedDownstream(DataStream stream) {
+    // Each join stands after its inputs, so one pass finds all that is made from the stream.
+    Set<String> topics = new HashSet<>(Set.of(stream.topic()));
+    for (DataStream later : streams) {
+      if (later.writer().inputs().stream().anyMatch(topics::contains)) {
+        if (later.writer().masks()) {
+          return true;
+        }
+        topics.add(later.topic());
+      }
+      if (topics.contains(later.topic()) && later.sinks().stream().anyMatch(Step::masks)) {
+        return true;
+      }
+    }
+    return false;
+  }
+
+  /** Takes its secrets out of texts that servers have written. */
+  public Redactor redactor() {
+    return new Redactor(
+        Stream.concat(Stream.of(kafka), steps().stream().map(Step::options)).toList(), secrets);
   }
 
   /** What runs to write a stream: its own source or join, or the reader that it shares. */

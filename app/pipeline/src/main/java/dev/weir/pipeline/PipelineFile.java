@@ -7,6 +7,7 @@ import static java.util.Objects.requireNonNullElse;
 import dev.weir.reports.KafkaAccess;
 import dev.weir.reports.SideTopics;
 import dev.weir.reports.audit.AuditReport;
+import dev.weir.reshape.RowTransforms;
 import dev.weir.rows.UnreadableException;
 import java.io.ByteArrayInputStream;
 import java.nio.file.Path;
@@ -38,6 +39,7 @@ public final class PipelineFile {
   private final StepReader steps;
   private final Map<String, Entry> declared;
   private final Map<String, StreamShape> shapes = new HashMap<>();
+  private final Map<String, StepDraft> writers = new HashMap<>();
   private final Map<String, PipelineException> failures = new LinkedHashMap<>();
   private final Set<String> warnings = new LinkedHashSet<>();
   private final Set<String> beingRead = new HashSet<>();
@@ -159,6 +161,7 @@ public final class PipelineFile {
     if (!reader.failures.isEmpty()) {
       throw PipelineException.of(List.copyOf(reader.failures.values()));
     }
+    reader.noteMasksDownstream();
     return new Pipeline(
         reader.name,
         kafka.isEmpty() && values.isForCluster() ? brokersIn(environment) : kafka,
@@ -172,6 +175,22 @@ public final class PipelineFile {
   /** Reads a file only to check it. Addresses and secrets that are not set are noted. */
   public static Pipeline check(Path file, Map<String, String> environment, boolean bounded) {
     return read(file, environment, bounded, Values.Purpose.CHECK);
+  }
+
+  /** A source's or a join's errors would show the values that a later step is to hide. */
+  private void noteMasksDownstream() {
+    Pipeline unmarked = new Pipeline(name, Map.of(), List.copyOf(streams), List.of());
+    streams.replaceAll(
+        stream -> {
+          StepDraft writer = requireNonNull(writers.get(stream.name()));
+          if (stream.inPlace()
+              || writer.type().isForeign()
+              || !unmarked.isMaskedDownstream(stream)) {
+            return stream;
+          }
+          writer.set(RowTransforms.MASKED_DOWNSTREAM, "true");
+          return stream.with(writer.step());
+        });
   }
 
   private void readOnce(Entry stream) {
@@ -206,6 +225,7 @@ public final class PipelineFile {
       checkInPlace(block);
     }
     shapes.put(entry.key(), writer.shape());
+    writers.put(entry.key(), writer.draft());
     List<StepDraft> sinks =
         block.find("sinks").map(Entry::entries).orElse(List.of()).stream()
             .map(sink -> steps.sink(topic, checkedName(sink.key(), sink::wrongKey), sink, writer))

@@ -1,5 +1,6 @@
 package dev.weir.pipeline;
 
+import dev.weir.options.Redactor;
 import java.util.List;
 import java.util.Map;
 import java.util.regex.Pattern;
@@ -21,7 +22,7 @@ public final class Secrets {
 
   private static final Pattern SURELY =
       Pattern.compile(
-          "(?i).*(password|secret(.access.key)?|token|credential|jaas.config|(api|hash).key)");
+          "(?i).*(password|secret(.access.key)?|token|credential|jaas.config|user.info|(api|hash|private|keystore).key)");
 
   private Secrets() {}
 
@@ -43,7 +44,8 @@ public final class Secrets {
     return config.entrySet().stream()
         .filter(
             option ->
-                SURELY.matcher(option.getKey()).matches() && !References.isIn(option.getValue()))
+                (SURELY.matcher(option.getKey()).matches() && !References.isIn(option.getValue()))
+                    || Redactor.showsASecret(option.getValue()))
         .map(Map.Entry::getKey)
         .toList();
   }

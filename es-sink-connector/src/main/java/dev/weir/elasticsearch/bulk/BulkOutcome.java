@@ -11,6 +11,7 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
+import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /** What came of a bulk request. */
@@ -31,10 +32,11 @@ sealed interface BulkOutcome {
   String FILTER =
       "errors,items.*.status,items.*.error.type,items.*.error.reason,items.*.error.caused_by.reason";
 
-  static BulkOutcome of(byte[] answer, int operations) {
+  static BulkOutcome of(byte[] answer, int operations, UnaryOperator<Refusal> cleaning) {
     BulkOutcome unknown = new Broken("its answer is not that of a bulk request");
     try {
-      List<@Nullable Refusal> items = Json.read(answer, parser -> items(parser, operations));
+      List<@Nullable Refusal> items =
+          Json.read(answer, parser -> items(parser, operations, cleaning));
       return items.size() == operations ? new Judged(items) : unknown;
     } catch (UnreadableException e) {
       return unknown;
@@ -42,8 +44,8 @@ sealed interface BulkOutcome {
   }
 
   /** Deleting what is not there is a 404 with no error. Where none has one, none need be read. */
-  private static List<@Nullable Refusal> items(JsonParser parser, int operations)
-      throws IOException {
+  private static List<@Nullable Refusal> items(
+      JsonParser parser, int operations, UnaryOperator<Refusal> cleaning) throws IOException {
     List<@Nullable Refusal> items = new ArrayList<>();
     int status = 0;
     JsonObject error = null;
@@ -56,7 +58,8 @@ sealed interface BulkOutcome {
         error = new JsonObject(Json.compact(parser));
       } else if (token == JsonToken.END_OBJECT && status != 0) {
         boolean applied = error == null && (status < 300 || status == 404);
-        items.add(applied ? null : Refusal.of(status, error == null ? Map.of() : error));
+        items.add(
+            applied ? null : cleaning.apply(Refusal.of(status, error == null ? Map.of() : error)));
         status = 0;
         error = null;
       }

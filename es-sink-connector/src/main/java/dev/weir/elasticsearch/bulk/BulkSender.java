@@ -74,7 +74,7 @@ public final class BulkSender implements AutoCloseable {
           create(operation.target().index(), operation.mapping());
         }
       }
-      return BulkOutcome.of(client.bulk(parameters, body), operations.size());
+      return BulkOutcome.of(client.bulk(parameters, body), operations.size(), client::cleaned);
     } catch (Refusal e) {
       // A request that has ended early may still be read from.
       BODY.remove();

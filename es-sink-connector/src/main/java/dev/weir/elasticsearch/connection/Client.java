@@ -2,6 +2,7 @@ package dev.weir.elasticsearch.connection;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.weir.options.Redactor;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.OutputStream;
@@ -32,8 +33,11 @@ public final class Client implements AutoCloseable {
   private final Optional<AwsSigning> signing;
   private final boolean gzip;
   private final String name;
+  private final Redactor redactor;
 
-  Client(RestClient rest, Optional<AwsSigning> signing, boolean gzip, String name) {
+  Client(
+      RestClient rest, Optional<AwsSigning> signing, boolean gzip, String name, Redactor redactor) {
+    this.redactor = redactor;
     this.rest = rest;
     this.signing = signing;
     this.gzip = gzip;
@@ -74,6 +78,11 @@ public final class Client implements AutoCloseable {
     return perform(request);
   }
 
+  /** An item's error, without the credentials. */
+  public Refusal cleaned(Refusal refusal) {
+    return refusal.cleaned(redactor);
+  }
+
   /** False once the client's own thread has died, after which no request can succeed. */
   public boolean isRunning() {
     return rest.isRunning();
@@ -99,7 +108,8 @@ public final class Client implements AutoCloseable {
     try {
       return body(rest.performRequest(request));
     } catch (ResponseException e) {
-      throw Refusal.of(e.getResponse().getStatusLine().getStatusCode(), body(e.getResponse()));
+      throw Refusal.of(e.getResponse().getStatusLine().getStatusCode(), body(e.getResponse()))
+          .cleaned(redactor);
     } catch (RuntimeException e) {
       // The client wraps whatever the signing throws.
       throw e.getCause() instanceof SdkException unsigned ? unsigned : e;

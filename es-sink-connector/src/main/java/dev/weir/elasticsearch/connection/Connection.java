@@ -146,7 +146,8 @@ public final class Connection {
     if (!urls.get(0).getPath().isEmpty()) {
       builder.setPathPrefix(urls.get(0).getPath());
     }
-    return new Client(builder.build(), signing, settings.getBoolean(COMPRESSION), toString());
+    return new Client(
+        builder.build(), signing, settings.getBoolean(COMPRESSION), toString(), signIn.redactor());
   }
 
   /** The text is never repeated in an error, since it may hold a password. */

@@ -2,6 +2,7 @@ package dev.weir.elasticsearch.connection;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.weir.options.Redactor;
 import dev.weir.rows.UnreadableException;
 import dev.weir.rows.connect.JsonObject;
 import java.io.IOException;
@@ -14,6 +15,7 @@ public final class Refusal extends IOException {
 
   private final int status;
   private final String type;
+  private final String reason;
 
   private Refusal(int status, String type, String reason) {
     super(
@@ -23,6 +25,7 @@ public final class Refusal extends IOException {
             + (reason.isBlank() ? "" : ": " + oneLine(reason)));
     this.status = status;
     this.type = type;
+    this.reason = reason;
   }
 
   /** From the {@code error} object of an answer or of one of its items. */
@@ -47,6 +50,11 @@ public final class Refusal extends IOException {
     } catch (UnreadableException notJson) {
       return new Refusal(status, "", new String(body, UTF_8));
     }
+  }
+
+  /** A proxy may echo the request, credentials and all. */
+  Refusal cleaned(Redactor redactor) {
+    return new Refusal(status, type, redactor.clean(reason));
   }
 
   public int status() {

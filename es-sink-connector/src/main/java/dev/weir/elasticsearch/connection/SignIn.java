@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.weir.aws.AwsOptions;
 import dev.weir.options.OptionException;
+import dev.weir.options.Redactor;
 import dev.weir.options.Settings;
 import dev.weir.options.Validators;
 import java.util.Base64;
@@ -104,6 +105,13 @@ final class SignIn {
         .stream()
         .map(value -> new BasicHeader("Authorization", value))
         .toArray(Header[]::new);
+  }
+
+  /** Hides the credentials, as they are set and as they are sent. */
+  Redactor redactor() {
+    return new Redactor(
+        List.of(settings.originalsStrings()),
+        Stream.of(headers()).map(header -> header.getValue().replaceFirst("\\S+ ", "")).toList());
   }
 
   Optional<AwsSigning> signing() {

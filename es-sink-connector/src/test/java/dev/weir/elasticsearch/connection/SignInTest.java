@@ -15,6 +15,7 @@ import java.net.URI;
 import java.nio.ByteBuffer;
 import java.security.GeneralSecurityException;
 import java.security.MessageDigest;
+import java.util.Base64;
 import java.util.HashMap;
 import java.util.HexFormat;
 import java.util.List;
@@ -46,7 +47,16 @@ class SignInTest {
           headers = exchange.getRequestHeaders();
           uri = exchange.getRequestURI();
           body = exchange.getRequestBody().readAllBytes();
-          exchange.sendResponseHeaders(200, -1);
+          if (uri.getPath().endsWith("echo")) {
+            String sent = headers.getFirst("Authorization");
+            byte[] decoded = Base64.getDecoder().decode(sent.replaceFirst("\\S+ ", ""));
+            exchange.sendResponseHeaders(400, 0);
+            exchange
+                .getResponseBody()
+                .write((sent + " is " + new String(decoded, UTF_8)).getBytes(UTF_8));
+          } else {
+            exchange.sendResponseHeaders(200, -1);
+          }
           exchange.close();
         });
     server.start();
@@ -68,6 +78,16 @@ class SignInTest {
     for (String key : List.of("id:secret", "aWQ6c2VjcmV0")) {
       connection(Map.of("api.key", key)).check();
       assertThat(headers.get("Authorization")).containsExactly("ApiKey aWQ6c2VjcmV0");
+    }
+  }
+
+  @Test
+  void credentialsThatTheServerEchoesAreHidden() {
+    Map<String, String> options =
+        Map.of("connection.username", "weir", "connection.password", "s3cr3t");
+    try (Client client = connection(options).open(1)) {
+      assertThatThrownBy(() -> client.get("/echo"))
+          .hasMessage("HTTP 400: Basic [hidden] is weir:[hidden]");
     }
   }
 

@@ -10,6 +10,7 @@ import java.net.URI;
 import java.net.http.HttpClient;
 import java.net.http.HttpRequest;
 import java.net.http.HttpResponse;
+import java.util.stream.Stream;
 
 /** JSON over HTTP. */
 public final class Http {
@@ -35,13 +36,15 @@ public final class Http {
     return send("GET", url, "");
   }
 
-  /** Sends text as it is, and anything else as JSON. */
-  public static Answer send(String method, String url, Object body) {
+  /** Sends text as it is, and anything else as JSON. Headers are names and values in turn. */
+  public static Answer send(String method, String url, Object body, String... headers) {
     try {
       String text = body instanceof String given ? given : JSON.writeValueAsString(body);
       HttpRequest request =
           HttpRequest.newBuilder(URI.create(url))
-              .header("Content-Type", "application/json")
+              .headers(
+                  Stream.concat(Stream.of("Content-Type", "application/json"), Stream.of(headers))
+                      .toArray(String[]::new))
               .method(method, HttpRequest.BodyPublishers.ofString(text))
               .build();
       HttpResponse<String> response = CLIENT.send(request, HttpResponse.BodyHandlers.ofString());

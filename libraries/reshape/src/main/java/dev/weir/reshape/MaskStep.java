@@ -1,5 +1,7 @@
 package dev.weir.reshape;
 
+import static dev.weir.reshape.MaskPaths.holdsJson;
+import static dev.weir.reshape.MaskPaths.rest;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
@@ -13,12 +15,12 @@ import dev.weir.rows.ColumnType;
 import dev.weir.rows.Json;
 import dev.weir.rows.RawFields;
 import dev.weir.rows.RowType;
+import dev.weir.rows.UnreadableException;
 import java.security.GeneralSecurityException;
 import java.util.HexFormat;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 import javax.crypto.Mac;
@@ -37,15 +39,18 @@ final class MaskStep implements Step {
   static final String KEEP_LAST = "keep.last";
   static final String HASH_KEY = "hash.key";
   static final String REPLACEMENT = "replacement";
+  static final String OPTIONAL = "optional";
 
   private static final String HMAC = "HmacSHA256";
 
   private final List<String> fields;
   private final UnaryOperator<String> method;
   private final boolean hashes;
+  private final boolean optional;
 
   MaskStep(Settings settings) {
     fields = settings.getList(FIELDS);
+    optional = settings.getBoolean(OPTIONAL);
     List<String> chosen =
         Stream.of(KEEP_LAST, HASH_KEY, REPLACEMENT).filter(settings::isSet).toList();
     if (chosen.size() > 1) {
@@ -97,7 +102,14 @@ final class MaskStep implements Step {
             Type.STRING,
             null,
             Importance.LOW,
-            "With neither of those, the text that stands for any value. Left out, `***`.");
+            "With neither of those, the text that stands for any value. Left out, `***`.")
+        .define(
+            OPTIONAL,
+            Type.BOOLEAN,
+            false,
+            Importance.LOW,
+            "With no schema, lets a row pass that lacks a field. Otherwise it is unreadable, so"
+                + " that a misspelt name cannot leave the real field raw.");
   }
 
   /** Whether it hides a field of the row's top level. */
@@ -112,13 +124,25 @@ final class MaskStep implements Step {
 
   @Override
   public Change apply(Change change) {
+    Image row = change.value();
+    if (row != null && !optional) {
+      for (String field : fields) {
+        if (!MaskPaths.isIn(row, field)) {
+          // The name is not in quotes, since quoted text is concealed as a value.
+          throw new UnreadableException(
+              "the row has no field "
+                  + Column.quote(field)
+                  + " to mask; correct the name, or set optional on the mask");
+        }
+      }
+    }
     return change.map(this::masked, this::masked);
   }
 
   @Override
   public RowType typeAfter(RowType type) {
     for (String field : fields) {
-      if (!isIn(type, field)) {
+      if (!MaskPaths.isIn(type, field)) {
         throw new OptionException(
             FIELDS,
             "there is no field %s; the columns are %s"
@@ -171,11 +195,6 @@ final class MaskStep implements Step {
     return RawFields.object(inner);
   }
 
-  /** Text may hold an object, as JSON, with the field in it. It is then hidden whole. */
-  private static boolean holdsJson(byte[] json) {
-    return json[0] == '"' && new String(json, UTF_8).contains("{");
-  }
-
   /** The type with text at the end of the path. */
   private static ColumnType typeOf(ColumnType type, String path) {
     if (path.isEmpty()) {
@@ -196,29 +215,6 @@ final class MaskStep implements Step {
               .toList());
     }
     return type;
-  }
-
-  private static boolean isIn(ColumnType type, String path) {
-    if (path.isEmpty() || type instanceof ColumnType.MapOf) {
-      return true;
-    } else if (type instanceof ColumnType.ArrayOf array) {
-      return isIn(array.element(), path);
-    }
-    return type instanceof RowType row
-        && row.columns().stream()
-            .anyMatch(
-                column ->
-                    rest(path, column.name()).filter(on -> isIn(column.type(), on)).isPresent());
-  }
-
-  /** What is left of a path that starts with this name, which may have dots of its own. */
-  private static Optional<String> rest(String path, String name) {
-    if (path.equalsIgnoreCase(name)) {
-      return Optional.of("");
-    }
-    return path.regionMatches(true, 0, name + ".", 0, name.length() + 1)
-        ? Optional.of(path.substring(name.length() + 1))
-        : Optional.empty();
   }
 
   private static String keepingLast(String text, int kept) {

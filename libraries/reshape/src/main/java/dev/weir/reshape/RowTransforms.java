@@ -23,18 +23,27 @@ public final class RowTransforms {
   /** The option of a source or a join that names its steps. */
   public static final String OPTION = "row.transforms";
 
+  /** The option of a source or a join whose rows are masked by a later step. */
+  public static final String MASKED_DOWNSTREAM = "masked.downstream";
+
   private final List<Step> steps;
   private final Optional<RowType> before;
   private final Optional<RowType> after;
-  private final boolean conceals;
+  private final boolean masks;
+  private final boolean maskedDownstream;
   private final Images images = new Images();
 
   private RowTransforms(
-      List<Step> steps, Optional<RowType> before, Optional<RowType> after, boolean conceals) {
+      List<Step> steps,
+      Optional<RowType> before,
+      Optional<RowType> after,
+      boolean masks,
+      boolean maskedDownstream) {
     this.steps = steps;
     this.before = before;
     this.after = after;
-    this.conceals = conceals;
+    this.masks = masks;
+    this.maskedDownstream = maskedDownstream;
   }
 
   /**
@@ -46,7 +55,7 @@ public final class RowTransforms {
   public static RowTransforms of(
       StepKind kind, Map<String, String> options, Optional<RowType> schema, boolean retracts) {
     Step step = kind.step(options, retracts);
-    return new RowTransforms(List.of(step), schema, schema.map(step::typeAfter), true);
+    return new RowTransforms(List.of(step), schema, schema.map(step::typeAfter), true, false);
   }
 
   /** The steps of a config that {@link #define} has added the option to. */
@@ -69,17 +78,25 @@ public final class RowTransforms {
     boolean masks =
         steps.stream().anyMatch(MaskStep.class::isInstance)
             || settings.originals().containsValue(StepKind.MASK.className());
-    return new RowTransforms(steps, schema, type, masks);
+    return new RowTransforms(steps, schema, type, masks, settings.getBoolean(MASKED_DOWNSTREAM));
   }
 
   public static ConfigDef define(ConfigDef definition) {
-    return definition.define(
-        OPTION,
-        Type.LIST,
-        "",
-        Importance.LOW,
-        "The names of [transforms](transforms.md#on-a-stock-worker) that are applied before a row"
-            + " is written. A pipeline file has `transforms` for this.");
+    return definition
+        .define(
+            OPTION,
+            Type.LIST,
+            "",
+            Importance.LOW,
+            "The names of [transforms](transforms.md#on-a-stock-worker) that are applied before a"
+                + " row is written. A pipeline file has `transforms` for this.")
+        .define(
+            MASKED_DOWNSTREAM,
+            Type.BOOLEAN,
+            false,
+            Importance.LOW,
+            "Keeps all values out of errors, since a later step masks some. A pipeline file sets"
+                + " it.");
   }
 
   /** The columns that come out, if those that go in are declared. */
@@ -97,7 +114,7 @@ public final class RowTransforms {
   }
 
   public boolean masksAnything() {
-    return conceals;
+    return masks;
   }
 
   public boolean masks(String field) {
@@ -133,7 +150,7 @@ public final class RowTransforms {
 
   /** A fault as it may be told: with no value in it, if there is one to hide. */
   public UnreadableException fitToTell(UnreadableException fault) {
-    return conceals ? fault.concealed() : fault;
+    return masks || maskedDownstream ? fault.concealed() : fault;
   }
 
   /**

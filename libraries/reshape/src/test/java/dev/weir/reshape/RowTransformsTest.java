@@ -92,6 +92,59 @@ class RowTransformsTest {
     assertThat(rows.filtered()).containsExactly("m:0", "m:2");
   }
 
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      quoteCharacter = '`',
+      textBlock =
+          """
+          card       | {'Card':'1'}                 | {'Card':'***'}
+          card       | {'card':null}                | {'card':null}
+          crad       | {'card':'1'}                 |
+          user.email | {'user':null}                | {'user':null}
+          user.email | {'user':[]}                  | {'user':[]}
+          user.email | {'user':[{'email':'a'}]}     | {'user':[{'email':'***'}]}
+          user.email | {'user':[{'email':'a'},{}]}  |
+          user.emial | {'user':{'email':'a'}}       |
+          user.email | {'user':'a@b'}               |
+          """)
+  void aRowThatLacksAMaskedFieldIsUnreadableUnlessTheMaskIsOptional(
+      String field, String json, String masked) {
+    RowTransforms strict =
+        RowTransforms.of(StepKind.MASK, Map.of("fields", field), Optional.empty(), false);
+    RowTransforms optional =
+        RowTransforms.of(
+            StepKind.MASK, Map.of("fields", field, "optional", "true"), Optional.empty(), false);
+
+    if (masked == null) {
+      assertThatThrownBy(() -> new SourceRows(strict, false).of("m", () -> List.of(row(json))))
+          .isInstanceOf(UnreadableException.class)
+          .hasMessageContaining(field);
+      assertThat(optional.apply(row(json))).isNotNull();
+    } else {
+      assertThat(json(strict.apply(row(json)))).isEqualTo(masked);
+    }
+  }
+
+  @Test
+  void anOptionalMaskIsStillHeldToTheSchema() {
+    Map<String, String> options = Map.of("fields", "crad", "optional", "true");
+
+    assertThatThrownBy(() -> RowTransforms.of(StepKind.MASK, options, Optional.of(SCHEMA), false))
+        .hasMessageContaining("there is no field crad");
+  }
+
+  @Test
+  void anErrorShowsNoValueThatALaterStepIsToMask() {
+    Map<String, String> options = Map.of(RowTransforms.MASKED_DOWNSTREAM, "true");
+    RowTransforms none =
+        RowTransforms.of(
+            new Settings(RowTransforms.define(new ConfigDef()), options), Optional.empty(), false);
+
+    assertThat(none.fitToTell(new UnreadableException("\"4111-x\" is not an int").within("card")))
+        .hasMessage("field \"card\": *** is not an int");
+  }
+
   @Test
   void anErrorShowsNoValueOnceAnyStepMasks() {
     String cast = "select id, cast(card as int) as card";

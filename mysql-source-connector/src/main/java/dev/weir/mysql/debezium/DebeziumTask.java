@@ -36,6 +36,7 @@ public final class DebeziumTask implements AutoCloseable {
     metrics =
         "debezium.mysql:type=connector-metrics,context=streaming,server="
             + options.get("topic.prefix");
+    DebeziumLogLevels.raise();
     task.initialize(new Context(options, from));
     boolean started = false;
     try {

@@ -88,8 +88,8 @@ public final class MessageOptions {
             Type.LIST,
             "",
             Importance.LOW,
-            "The only buckets that the extended client's pointers may name. Left out, any that the"
-                + " credentials can read.")
+            "The buckets into which the extended client's pointers are followed. A pointer into any"
+                + " other is unreadable.")
         .define(
             S3_ENDPOINT,
             Type.STRING,

@@ -34,9 +34,14 @@ final class S3Payloads implements Unwrapper.Payloads, AutoCloseable {
     String place = UnreadableException.quote("s3://" + bucket + "/" + key);
     if (!BUCKET.matcher(bucket).matches() || key.isEmpty() || DOT_SEGMENT.matcher(key).find()) {
       throw new UnreadableException("its pointer " + place + " names no object");
-    } else if (!options.buckets().isEmpty() && !options.buckets().contains(bucket)) {
+    } else if (!options.buckets().contains(bucket)) {
+      // Otherwise whoever can send to the queue could have any object read.
       throw new UnreadableException(
-          "its payload " + place + " is in none of " + MessageOptions.S3_BUCKETS);
+          "its payload "
+              + place
+              + " is in a bucket that "
+              + MessageOptions.S3_BUCKETS
+              + " does not list");
     }
     try (ResponseInputStream<?> in =
         client().getObject(request -> request.bucket(bucket).key(key))) {

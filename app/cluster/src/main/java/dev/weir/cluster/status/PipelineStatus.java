@@ -5,6 +5,7 @@ import static java.util.stream.Collectors.toSet;
 import dev.weir.cluster.Wanted;
 import dev.weir.cluster.connect.Connect;
 import dev.weir.cluster.connect.Deployed;
+import dev.weir.options.Redactor;
 import dev.weir.pipeline.Pipeline;
 import dev.weir.reports.KafkaAccess;
 import dev.weir.reports.TopicReader;
@@ -60,9 +61,10 @@ public record PipelineStatus(
       Map<String, Deployed> deployed,
       Optional<Survey> survey,
       Optional<String> fault) {
+    Redactor redactor = pipeline.redactor();
     List<StreamStatus> streams = new ArrayList<>();
     for (Pipeline.DataStream stream : pipeline.streams()) {
-      streams.add(statusOf(stream, pipeline.writerOf(stream), deployed, survey));
+      streams.add(statusOf(stream, pipeline.writerOf(stream), deployed, survey, redactor));
     }
     Set<String> wanted = pipeline.steps().stream().map(Pipeline.Step::name).collect(toSet());
     return new PipelineStatus(
@@ -77,7 +79,7 @@ public record PipelineStatus(
                         + connector.state()
                         + ", and not in the file; weir apply removes it")
             .toList(),
-        fault);
+        fault.map(redactor::clean));
   }
 
   public boolean hasFailed() {
@@ -108,7 +110,8 @@ public record PipelineStatus(
       Pipeline.DataStream stream,
       Pipeline.Step writer,
       Map<String, Deployed> deployed,
-      Optional<Survey> survey) {
+      Optional<Survey> survey,
+      Redactor redactor) {
     List<StreamStatus.Step> steps = new ArrayList<>();
     for (Pipeline.Step step : stream.steps()) {
       Optional<Deployed> found =
@@ -125,7 +128,10 @@ public record PipelineStatus(
       if (Wanted.hasConnector(step)) {
         steps.add(
             new StreamStatus.Step(
-                step.name(), step.type().label(), state, found.flatMap(Deployed::cause)));
+                step.name(),
+                step.type().label(),
+                state,
+                found.flatMap(Deployed::cause).map(redactor::clean)));
       }
     }
     return new StreamStatus(

@@ -8,6 +8,7 @@ import dev.weir.cluster.Plan;
 import dev.weir.cluster.Wanted;
 import dev.weir.cluster.connect.ClusterException;
 import dev.weir.cluster.connect.Connect;
+import dev.weir.options.Redactor;
 import dev.weir.pipeline.Pipeline;
 import dev.weir.pipeline.PipelineException;
 import dev.weir.pipeline.PipelineFile;
@@ -100,7 +101,7 @@ public final class Submissions {
         return outcome(pipeline, notes, plan.lines(), seal, applies);
       }
     } catch (ClusterException | KafkaException e) {
-      Redactor redactor = new Redactor(pipeline);
+      Redactor redactor = pipeline.redactor();
       String begun = applies ? "The plan has been carried out at least in part, but:\n" : "";
       return Outcome.refused(
           problems(
@@ -150,7 +151,7 @@ public final class Submissions {
       List<String> lines,
       @Nullable String seal,
       boolean applied) {
-    Redactor redactor = new Redactor(pipeline);
+    Redactor redactor = pipeline.redactor();
     return new Outcome(
         pipeline.name(),
         List.of(),

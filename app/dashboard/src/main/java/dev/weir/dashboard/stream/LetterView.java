@@ -1,9 +1,9 @@
 package dev.weir.dashboard.stream;
 
-import dev.weir.dashboard.site.Redactor;
 import dev.weir.letters.Causes;
 import dev.weir.letters.Letter;
 import dev.weir.letters.Letters;
+import dev.weir.options.Redactor;
 import java.util.List;
 import java.util.Map;
 import org.apache.kafka.common.TopicPartition;

@@ -1,13 +1,11 @@
 package dev.weir.dashboard.stream;
 
-import dev.weir.dashboard.site.Redactor;
 import dev.weir.pipeline.Pipeline;
 import dev.weir.pipeline.StepType;
 import dev.weir.reports.ProgressReport;
 import dev.weir.reports.SideTopics;
 import dev.weir.reports.TopicReader;
 import dev.weir.reports.Topics;
-import dev.weir.reshape.StepKind;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
@@ -51,15 +49,8 @@ public record StreamView(
         partitions.size(),
         join ? Throughput.ofJoin(reports, now) : Throughput.ofOffsets(partitions, topics, now),
         Schemas.of(pipeline, stream, latest),
-        isMaskedLater(stream) ? null : latest.stream().map(RecentRow::of).toList(),
-        LetterView.read(stream.deadLetters(), tail, new Redactor(pipeline)),
+        pipeline.isMaskedDownstream(stream) ? null : latest.stream().map(RecentRow::of).toList(),
+        LetterView.read(stream.deadLetters(), tail, pipeline.redactor()),
         join ? JoinView.of(reports) : null);
-  }
-
-  /** A stream's mask runs in each of its sinks if it cannot run earlier. The topic is then raw. */
-  static boolean isMaskedLater(Pipeline.DataStream stream) {
-    return !stream.sinks().isEmpty()
-        && stream.sinks().stream()
-            .allMatch(sink -> sink.options().containsValue(StepKind.MASK.className()));
   }
 }

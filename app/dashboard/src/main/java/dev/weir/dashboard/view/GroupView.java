@@ -1,7 +1,7 @@
 package dev.weir.dashboard.view;
 
-import dev.weir.dashboard.site.Redactor;
 import dev.weir.dashboard.watch.Snapshot;
+import dev.weir.options.Redactor;
 import dev.weir.pipeline.Pipeline;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -16,7 +16,7 @@ public record GroupView(
 
   public static GroupView of(Snapshot.Watched watched, Lineage lineage) {
     Pipeline pipeline = watched.group().pipeline();
-    Redactor redactor = new Redactor(pipeline);
+    Redactor redactor = pipeline.redactor();
     return new GroupView(
         pipeline.name(),
         StepView.all(watched).stream().map(step -> step.cleaned(redactor)).toList(),

@@ -6,6 +6,7 @@ import java.net.InetAddress;
 import java.net.UnknownHostException;
 import java.security.MessageDigest;
 import java.util.Locale;
+import java.util.Optional;
 import java.util.Set;
 import java.util.regex.Pattern;
 
@@ -13,8 +14,10 @@ import java.util.regex.Pattern;
  * Keeps other sites out. A page of theirs can reach loopback through its visitor's browser, either
  * directly, which Origin gives away, or under a name of its own that it points here, which Host
  * does.
+ *
+ * @param generatedToken stands in where none is set, for all but the metrics
  */
-record Guard(Listening listening) {
+record Guard(Listening listening, Optional<String> generatedToken) {
   private static final Set<String> LOOPBACK = Set.of("localhost", "127.0.0.1", "[::1]");
 
   /** Throws a {@link Refusal} for a request from another site. */
@@ -49,6 +52,7 @@ record Guard(Listening listening) {
         call.header("Authorization").orElse("").replaceFirst("(?i)^bearer +", "").getBytes(UTF_8);
     return listening
         .token()
+        .or(() -> generatedToken.filter(token -> !call.path().equals("/metrics")))
         .map(token -> MessageDigest.isEqual(given, token.getBytes(UTF_8)))
         .orElse(true);
   }

@@ -8,6 +8,7 @@ import java.net.InetSocketAddress;
 import java.nio.ByteBuffer;
 import java.util.Map;
 import java.util.Optional;
+import java.util.UUID;
 import java.util.function.Function;
 import org.apache.kafka.common.config.ConfigException;
 import org.apache.kafka.common.utils.Utils;
@@ -54,7 +55,13 @@ public final class WebServer implements AutoCloseable {
   public WebServer(Listening listening, boolean hasPage) {
     this.listening = listening;
     this.hasPage = hasPage;
-    guard = new Guard(listening);
+    // Every user of the machine can reach loopback.
+    guard =
+        new Guard(
+            listening,
+            hasPage && listening.token().isEmpty()
+                ? Optional.of(UUID.randomUUID().toString().replace("-", ""))
+                : Optional.empty());
     QueuedThreadPool threads = new QueuedThreadPool(32, 4);
     threads.setName("weir-ui");
     threads.setStopTimeout(1000);
@@ -88,6 +95,11 @@ public final class WebServer implements AutoCloseable {
         bind instanceof Inet6Address ? "[" + bind.getHostAddress() + "]" : bind.getHostAddress();
     return "http://%s:%d/"
         .formatted(bind.isAnyLocalAddress() ? "localhost" : host, connector.getLocalPort());
+  }
+
+  /** The same with the token, if it was made here. A browser sends a fragment to no server. */
+  public String pageUrl() {
+    return url() + guard.generatedToken().map(token -> "#token=" + token).orElse("");
   }
 
   @Override

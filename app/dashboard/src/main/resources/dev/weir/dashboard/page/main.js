@@ -78,6 +78,11 @@ async function readStream() {
 }
 
 function follow() {
+  const [, token] = location.hash.match(/^#token=(\w+)$/) ?? [];
+  if (token) {
+    sessionStorage.setItem("token", token);
+    history.replaceState(null, "", "#/");
+  }
   const [, group, stream] = location.hash.match(/^#\/groups\/([\w-]+)(?:\/streams\/([\w-]+))?$/) ?? [];
   const route = { group, stream, apply: location.hash === "#/apply", home: location.hash.length < 3 };
   if (group !== store.route.group) store.filter = "";

@@ -101,7 +101,7 @@ export function lockedView() {
       "form.card",
       { onsubmit: submit },
       h("h1.brand", null, logo(), "Weir"),
-      h("label", { for: "token" }, "The token that the server was started with"),
+      h("label", { for: "token" }, "The token of WEIR_UI_TOKEN, or else the one in the address that weir printed"),
       h("input", { id: "token", type: "password", required: true, pattern: "[ -~]+", autofocus: true }),
       sessionStorage.getItem("token") && banner("bad", "That is not the token."),
       h("button.button.primary", null, "Open the dashboard"),

@@ -141,7 +141,7 @@ function joinCards({ tasks, closed }) {
 
 function recentRows(rows) {
   if (rows === null)
-    return empty("They are withheld, since every sink masks them and the topic has them raw.");
+    return empty("They are withheld, since a later step masks them and the topic has them raw.");
   if (!rows.length) return empty("The topic has no recent rows.");
   const names = [...new Set(rows.flatMap((row) => Object.keys(row.cells)))];
   const changes = rows.some((row) => row.op);

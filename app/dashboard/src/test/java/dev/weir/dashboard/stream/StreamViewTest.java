@@ -11,7 +11,6 @@ import dev.weir.reports.ProgressReport;
 import dev.weir.rows.RowHeaders;
 import java.util.List;
 import java.util.Map;
-import java.util.stream.Stream;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.junit.jupiter.api.Test;
 
@@ -77,23 +76,6 @@ class StreamViewTest {
     row.headers().add(RowHeaders.SCHEMA, "k string not null".getBytes(UTF_8));
     assertThat(Schemas.of(shop, shop.streams().get(0), List.of(row)))
         .containsExactly(new Schemas.Field("k", "string", true));
-  }
-
-  @Test
-  void rowsAreWithheldWhereOnlyTheSinksMaskThem() {
-    String text =
-        """
-        name: p
-        streams:
-          s:
-            source: {type: %s, schema: card string, transforms: [{mask: card}]}
-            sinks: {out: {type: files, path: /out, format: jsonl}}
-        """;
-    assertThat(Stream.of("kafka, topic: t", "files, path: /in"))
-        .map(
-            source ->
-                StreamView.isMaskedLater(Pipelines.read(text.formatted(source)).streams().get(0)))
-        .containsExactly(true, false);
   }
 
   @Test

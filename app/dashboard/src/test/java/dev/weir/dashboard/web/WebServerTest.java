@@ -59,8 +59,9 @@ class WebServerTest {
           415 | POST /api/x | Host: localhost; Content-Type: text/plain
           """)
   void answersOnlyItsOwnSite(int status, String request, String headers) throws IOException {
-    try (WebServer server = server(Optional.empty())) {
-      assertThat(send(server, request, headers, "{}")).startsWith("HTTP/1.1 " + status);
+    try (WebServer server = server(Optional.of(TOKEN))) {
+      assertThat(send(server, request, headers + "; Authorization: Bearer " + TOKEN, "{}"))
+          .startsWith("HTTP/1.1 " + status);
     }
   }
 
@@ -79,9 +80,22 @@ class WebServerTest {
   }
 
   @Test
-  void refusesABodyThatIsNoJsonOrTooLong() throws IOException {
+  void makesATokenWhereNoneIsSetForAllButTheMetrics() throws IOException {
     try (WebServer server = server(Optional.empty())) {
-      String headers = "Host: localhost; Content-Type: application/json";
+      String token = server.pageUrl().replace(server.url() + "#token=", "");
+
+      assertThat(send(server, "GET /api/x", "Host: localhost", "")).startsWith("HTTP/1.1 401");
+      assertThat(send(server, "GET /api/x", "Host: localhost; Authorization: Bearer " + token, ""))
+          .endsWith("\"data\"");
+      assertThat(send(server, "GET /metrics", "Host: localhost", "")).endsWith("\"data\"");
+    }
+  }
+
+  @Test
+  void refusesABodyThatIsNoJsonOrTooLong() throws IOException {
+    try (WebServer server = server(Optional.of(TOKEN))) {
+      String headers =
+          "Host: localhost; Content-Type: application/json; Authorization: Bearer " + TOKEN;
       assertThat(send(server, "POST /api/x", headers, "{")).startsWith("HTTP/1.1 400");
       assertThat(send(server, "POST /api/x", headers, " ".repeat((1 << 20) + 1)))
           .startsWith("HTTP/1.1 413");

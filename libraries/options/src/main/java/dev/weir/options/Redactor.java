@@ -1,19 +1,22 @@
-package dev.weir.dashboard.site;
+package dev.weir.options;
 
-import dev.weir.pipeline.Pipeline;
+import java.util.Collection;
 import java.util.Comparator;
+import java.util.Map;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.regex.Pattern;
 
-/** Takes a pipeline's secrets out of texts that servers have written, such as a failure's cause. */
+/**
+ * Takes the secrets of configs out of texts that servers have written, such as a failure's cause.
+ */
 public final class Redactor {
   private static final String HIDDEN = "[hidden]";
 
   private static final Pattern SECRET_OPTION =
       Pattern.compile(
           "(?i)pass(word|wd|phrase)|pwd|secret|token|credentials?$|jaas|user.info|authorization"
-              + "|(api|hash|access|private|account).?key|\\.auth$");
+              + "|(api|hash|access|private|account).?key|keystore.key$|\\.auth$");
 
   /** A user and a password in an address, or a secret as a parameter. A folder's key is none. */
   private static final Pattern IN_TEXT =
@@ -30,10 +33,15 @@ public final class Redactor {
       new TreeSet<>(
           Comparator.comparingInt(String::length).reversed().thenComparing(String::compareTo));
 
-  public Redactor(Pipeline pipeline) {
-    pipeline.secrets().forEach(this::add);
-    pipeline.kafka().forEach(this::note);
-    pipeline.steps().forEach(step -> step.options().forEach(this::note));
+  /** {@code known} are secrets that the configs' names and values may not show as such. */
+  public Redactor(Collection<Map<String, String>> configs, Collection<String> known) {
+    known.forEach(this::add);
+    configs.forEach(config -> config.forEach(this::note));
+  }
+
+  /** Whether a text has a password in an address or as a parameter, that is no reference. */
+  public static boolean showsASecret(String text) {
+    return IN_TEXT.matcher(text).results().anyMatch(found -> !found.group().contains("${"));
   }
 
   public String clean(String text) {
@@ -47,6 +55,8 @@ public final class Redactor {
   private void note(String option, String value) {
     if (SECRET_OPTION.matcher(option).find()) {
       add(value.strip());
+      // An API key or an OAuth credential is an id, a colon and the secret.
+      add(value.strip().replaceFirst("^[^:$]*:(?!//)", ""));
     }
     if (value.indexOf('=') >= 0 || value.indexOf('@') >= 0) {
       IN_TEXT

@@ -1,10 +1,8 @@
-package dev.weir.dashboard.site;
+package dev.weir.pipeline;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.weir.pipeline.Pipeline;
-import dev.weir.pipeline.PipelineFile;
-import dev.weir.pipeline.StepType;
+import dev.weir.options.Redactor;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -19,7 +17,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 
 class RedactorTest {
   private static Redactor of(String option, String value) {
-    return new Redactor(new Pipeline("p", Map.of(option, value), List.of(), List.of()));
+    return new Pipeline("p", Map.of(option, value), List.of(), List.of()).redactor();
   }
 
   @Test
@@ -42,6 +40,8 @@ class RedactorTest {
       delimiter = '|',
       value = {
         "sasl.jaas.config | Plain required username=\"a\" password=\"s3cr3t\";",
+        "api.key          | an-id:s3cr3t",
+        "ssl.keystore.key | s3cr3t",
         "url              | https://ada:s3cr3t@host/db",
         "url              | jdbc:x://host/db?user=ada&password=s3cr3t&ssl=true"
       })
@@ -65,8 +65,23 @@ class RedactorTest {
     Pipeline pipeline =
         PipelineFile.check(
             file, Map.of("SHOP", "lamps", "HOOK_SECRET", "s3cr3t", "LIC", "a-b-c"), false);
-    assertThat(new Redactor(pipeline).clean("/lamps/s3cr3t a-b-c"))
+    assertThat(pipeline.redactor().clean("/lamps/s3cr3t a-b-c"))
         .isEqualTo("/lamps/[hidden] [hidden]");
+  }
+
+  @Test
+  void namesTheOptionsWhoseSecretsAreTypedIn() {
+    Map<String, String> config =
+        Map.of(
+            "kafka.ssl.keystore.key", "-----BEGIN PRIVATE KEY-----",
+            "connection.url", "jdbc:x://host/db?password=s3cr3t",
+            "registry.url", "https://ada:s3cr3t@host",
+            "referred.url", "https://ada:${env:PASSWORD}@host",
+            "password", "${env:PASSWORD}",
+            "path", "lake/customer_key=1");
+
+    assertThat(Secrets.typedIn(config))
+        .containsExactlyInAnyOrder("kafka.ssl.keystore.key", "connection.url", "registry.url");
   }
 
   @Test

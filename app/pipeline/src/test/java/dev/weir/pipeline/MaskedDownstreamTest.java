@@ -1,0 +1,56 @@
+package dev.weir.pipeline;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.weir.reshape.RowTransforms;
+import java.nio.file.Path;
+import java.util.Optional;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+class MaskedDownstreamTest {
+  private static final String FILE =
+      """
+      name: p
+      streams:
+        cards:
+          source: {type: files, path: /in, schema: "card string, t timestamp", transforms: [SOURCE]}
+          sinks:
+            raw: {type: files, path: /raw}
+            other: {type: files, path: /other, transforms: [SINK]}
+        pairs:
+          join:
+            type: inner
+            left: {stream: cards, key: [card], time: t}
+            right: {stream: cards, key: [card], time: t}
+            window: 1m
+            transforms: [JOIN]
+          sinks:
+            lake: {type: files, path: /lake, transforms: [LAKE]}
+        foreign:
+          source: {type: kafka, topic: t, schema: card string, transforms: [KAFKA]}
+          sinks:
+            lake: {type: files, path: /foreign}
+      """;
+
+  @ParameterizedTest
+  @CsvSource({"SOURCE, ''", "SINK, cards", "JOIN, cards", "LAKE, cards pairs", "KAFKA, foreign"})
+  void aMaskHidesValuesInEveryStreamBeforeIt(String place, String expected) {
+    String text = FILE.replace(place, "mask: card").replaceAll("\\[[A-Z]+]", "[]");
+    Pipeline pipeline = PipelineFile.submitted(Path.of("p.yaml"), text, Optional.of("broker:1"));
+
+    assertThat(
+            String.join(
+                " ",
+                pipeline.streams().stream()
+                    .filter(pipeline::isMaskedDownstream)
+                    .map(Pipeline.DataStream::name)
+                    .toList()))
+        .isEqualTo(expected);
+    assertThat(pipeline.ownStreams())
+        .allSatisfy(
+            stream ->
+                assertThat(stream.writer().options().containsKey(RowTransforms.MASKED_DOWNSTREAM))
+                    .isEqualTo(expected.contains(stream.name())));
+  }
+}

@@ -1,0 +1,63 @@
+package dev.weir.mysql.debezium;
+
+import java.util.Map;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Raises the level of Debezium's loggers that print rows before their mask, or keys, at a worker's
+ * default level. SLF4J cannot set a level, so this asks the worker's own Log4j: version 2 from
+ * Kafka 4 on, and version 1 before.
+ */
+final class DebeziumLogLevels {
+  private static final Map<String, String> LEVELS =
+      Map.of(
+          // The rows that it skips after a restart, and at WARN a logged statement's values.
+          "io.debezium.connector.binlog.BinlogStreamingChangeEventSource", "ERROR",
+          // Configs, in which ssl.keystore.key is not taken for a password.
+          "io.debezium.connector.common.BaseSourceTask", "WARN",
+          "io.debezium.storage.kafka.history.KafkaSchemaHistory", "WARN");
+
+  private DebeziumLogLevels() {}
+
+  static void raise() {
+    LEVELS.forEach(
+        (name, level) -> {
+          if (printsBelow(name, level) && !setInLog4j2(name, level) && !setInLog4j1(name, level)) {
+            LoggerFactory.getLogger(DebeziumLogLevels.class)
+                .warn("the logger {} prints rows or keys; set its level to {}", name, level);
+          }
+        });
+  }
+
+  private static boolean printsBelow(String name, String level) {
+    Logger logger = LoggerFactory.getLogger(name);
+    return level.equals("ERROR") ? logger.isWarnEnabled() : logger.isInfoEnabled();
+  }
+
+  private static boolean setInLog4j2(String name, String level) {
+    try {
+      Class.forName("org.apache.logging.log4j.core.config.Configurator")
+          .getMethod("setLevel", String.class, String.class)
+          .invoke(null, name, level);
+      return !printsBelow(name, level);
+    } catch (ReflectiveOperationException absent) {
+      return false;
+    }
+  }
+
+  private static boolean setInLog4j1(String name, String level) {
+    try {
+      Class<?> loggers = Class.forName("org.apache.log4j.Logger");
+      Class<?> levels = Class.forName("org.apache.log4j.Level");
+      loggers
+          .getMethod("setLevel", levels)
+          .invoke(
+              loggers.getMethod("getLogger", String.class).invoke(null, name),
+              levels.getField(level).get(null));
+      return !printsBelow(name, level);
+    } catch (ReflectiveOperationException absent) {
+      return false;
+    }
+  }
+}
