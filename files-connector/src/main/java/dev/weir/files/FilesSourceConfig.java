@@ -52,6 +52,7 @@ public final class FilesSourceConfig extends Settings {
     stores = new StoreOptions(this);
     transforms = RowTransforms.of(this, format.schema(), !format.upsert());
     source.requireAPlaceForBadMessages();
+    SourceOptions.requireNoErrorTolerance(options);
   }
 
   public static ConfigDef definition() {

@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Map;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -92,5 +93,13 @@ class FilesSourceTaskTest {
     assertThat(source.records).hasSize(1);
     assertThat(run("a", "ignore.parse.errors", "true", "dead.letters", "discard")).isEmpty();
     assertThat(run("a")).isEmpty();
+  }
+
+  @Test
+  void refusesToLetConnectSkipRowsThatItCannotWrite() {
+    Map<String, String> options = Map.of("path", "in", "topic", "t", "errors.tolerance", "all");
+
+    assertThatThrownBy(() -> new FilesSourceConfig(options))
+        .hasMessageContaining("errors.tolerance: must be none");
   }
 }

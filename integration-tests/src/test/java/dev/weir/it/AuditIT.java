@@ -135,6 +135,25 @@ class AuditIT {
   }
 
   @Test
+  void aRunFindsRowsThatExpiredBeforeASinkHadCommittedAnything() throws IOException {
+    String pipeline =
+        PIPELINE.replace("NAME", name).replaceAll("(?s)      search:.*      lake:", "      lake:");
+    Files.writeString(
+        folder.resolve("p.yaml"),
+        pipeline.replace("jsonl}", "jsonl, transforms: [select: 'cast(n as int) as n']}"));
+    append(7, 10);
+    assertThat(weir("run", "--bounded").exits(1).err()).contains("cannot be transformed");
+    kafka.expire(topic);
+    kafka.expire(topic + ".audit-reports");
+    Files.writeString(folder.resolve("p.yaml"), pipeline);
+
+    assertThat(table(weir("run", "--bounded").exits(1).err()))
+        .contains(
+            "in.lake had not read 3 offsets of in-0, from 0 on, when Kafka deleted them",
+            "verdict: missing");
+  }
+
+  @Test
   void anotherProjectsTransformIsNeverBalanced() throws IOException {
     Files.writeString(
         folder.resolve("p.yaml"),

@@ -22,12 +22,14 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Order;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
 /** The example pipeline under {@code weir run}: two queues, the join, and Elasticsearch. */
+@Order(2)
 class MainJobIT {
   private final String name = Built.uniqueName();
   private final TestQueue readings = TestQueue.standard();
@@ -40,6 +42,10 @@ class MainJobIT {
     String[] arguments =
         Stream.concat(Stream.of("run", "pipeline.yaml", "--dir", "state"), Stream.of(flags))
             .toArray(String[]::new);
+    return weir(arguments);
+  }
+
+  private Command weir(String... arguments) {
     return Command.weir(
         folder,
         Servers.environment(Map.of("READINGS_QUEUE", readings.url(), "CHECKS_QUEUE", checks.url())),
@@ -142,6 +148,8 @@ class MainJobIT {
     readings.send(List.of(reading("late", "10:00:20"), reading("b", "10:01:00")));
     assertThat(run("--bounded").exits(1).err())
         .contains("1 late", name + ".joined.dead-letters", "has closed");
+    assertThat(weir("dead-letters", "pipeline.yaml", "--replay").exits(1).err())
+        .contains("the letters of " + name + ".joined cannot be fed in");
     assertThat(Search.hits(name + "-2024.05.20"))
         .map(hit -> hit.get("_id").asText() + " " + hit.get("_source"))
         .containsExactlyInAnyOrder(

@@ -37,7 +37,6 @@ public final class MysqlSourceConfig extends Settings {
   private static final String PASSWORD = "password";
   private static final String SSL_MODE = "ssl.mode";
   private static final String SERVER_ID = "server.id";
-  private static final String ERRORS_TOLERANCE = "errors.tolerance";
 
   private final Map<String, StreamOptions> streams = new LinkedHashMap<>();
 
@@ -57,10 +56,8 @@ public final class MysqlSourceConfig extends Settings {
   public MysqlSourceConfig(Map<String, String> options) {
     super(definition(), options);
     requireSound(this);
-    if (!options.getOrDefault(ERRORS_TOLERANCE, "none").strip().equalsIgnoreCase("none")) {
-      throw new OptionException(
-          ERRORS_TOLERANCE, "must be none, or Connect skips a row that it cannot write");
-    } else if (getList(STREAMS).isEmpty()) {
+    SourceOptions.requireNoErrorTolerance(options);
+    if (getList(STREAMS).isEmpty()) {
       throw new OptionException(STREAMS, "needs at least one name");
     }
     for (String name : getList(STREAMS)) {

@@ -49,7 +49,8 @@ final class AuditCommand implements Callable<Integer> {
     Optional<Instant> from =
         Optional.ofNullable(since)
             .map(text -> OptionException.blame("--since", () -> timeOf(text)));
-    Pipeline pipeline = PipelineFile.forUpkeep(cluster.file(), System.getenv());
+    Pipeline pipeline =
+        Terminal.hideSecretsOf(PipelineFile.forUpkeep(cluster.file(), System.getenv()));
     List<Pipeline.DataStream> streams = only.among(pipeline);
     Audit audit =
         broker.with(

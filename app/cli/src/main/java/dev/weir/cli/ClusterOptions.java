@@ -18,7 +18,7 @@ final class ClusterOptions extends ConnectOptions {
   }
 
   Pipeline pipeline(boolean sendsSecrets) {
-    return PipelineFile.forCluster(file, System.getenv(), sendsSecrets);
+    return Terminal.hideSecretsOf(PipelineFile.forCluster(file, System.getenv(), sendsSecrets));
   }
 
   KafkaAccess kafka() {

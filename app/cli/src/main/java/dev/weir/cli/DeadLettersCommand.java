@@ -54,7 +54,8 @@ final class DeadLettersCommand implements Callable<Integer> {
     if (reveals && replays) {
       throw new ConfigException("--reveal and --replay do not go together");
     }
-    Pipeline pipeline = PipelineFile.forUpkeep(cluster.file(), System.getenv());
+    Pipeline pipeline =
+        Terminal.hideSecretsOf(PipelineFile.forUpkeep(cluster.file(), System.getenv()));
     List<Pipeline.DataStream> streams = only.among(pipeline);
     Optional<Connect> connect = broker.cluster(cluster, pipeline);
     // A sink that still has the old schema would refuse the mended rows, or drop their new columns.
@@ -112,10 +113,10 @@ final class DeadLettersCommand implements Callable<Integer> {
         .distinct()
         .forEach(
             by ->
-                Terminal.say(
-                    "note: the letters of "
+                Terminal.error(
+                    "the letters of "
                         + by
-                        + " are rows that are on their topic already"
+                        + " cannot be fed in, since they are rows that are on their topic already"
                         + (streams.stream()
                                 .flatMap(stream -> stream.sinks().stream())
                                 .anyMatch(sink -> sink.name().equals(by))
@@ -125,7 +126,7 @@ final class DeadLettersCommand implements Callable<Integer> {
       Terminal.error("some still cannot be read, and stay");
       print(left);
     }
-    return left.isEmpty() ? 0 : Weir.FAILED;
+    return left.isEmpty() && others.isEmpty() ? 0 : Weir.FAILED;
   }
 
   private static void print(List<Causes.Count> counts) {

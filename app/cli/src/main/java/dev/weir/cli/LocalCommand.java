@@ -42,6 +42,8 @@ final class LocalCommand implements Callable<Integer> {
 
   @Override
   public Integer call() throws IOException {
+    // Under root, Elasticsearch runs as another user, who must be able to enter it.
+    Folders.create(folder);
     Terminal.beginWork(folder, "local");
     Path endpoints = folder.resolve("endpoints.env");
     try (Folders.Held lock = Folders.lock(folder, "local")) {

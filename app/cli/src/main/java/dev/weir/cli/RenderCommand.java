@@ -49,7 +49,8 @@ final class RenderCommand implements Runnable {
 
   @Override
   public void run() {
-    Pipeline pipeline = PipelineFile.forCluster(file, System.getenv(), false);
+    Pipeline pipeline =
+        Terminal.hideSecretsOf(PipelineFile.forCluster(file, System.getenv(), false));
     Terminal.sayNotes(pipeline);
     Terminal.sayNotes(Wanted.notes(pipeline));
     Map<String, Map<String, String>> configs = Wanted.connectors(pipeline);

@@ -44,7 +44,8 @@ final class ReplayCommand implements Callable<Integer> {
 
   @Override
   public Integer call() throws InterruptedException {
-    Pipeline pipeline = PipelineFile.forUpkeep(cluster.file(), System.getenv());
+    Pipeline pipeline =
+        Terminal.hideSecretsOf(PipelineFile.forUpkeep(cluster.file(), System.getenv()));
     Rewind rewind =
         Rewind.of(pipeline, sink, OptionException.blame("--from", () -> new Start(from)));
     Optional<Connect> connect = broker.cluster(cluster, pipeline);

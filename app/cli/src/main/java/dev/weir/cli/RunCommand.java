@@ -28,7 +28,9 @@ final class RunCommand implements Callable<Integer> {
 
   @Option(
       names = "--bounded",
-      description = "Reads what is there, closes every window, commits every sink, and exits.")
+      description =
+          "Reads what is there, closes the windows that have started, commits every sink, and"
+              + " exits.")
   private boolean bounded;
 
   @Option(
@@ -59,7 +61,7 @@ final class RunCommand implements Callable<Integer> {
           "--keep-open needs --bounded; a live run always keeps its windows open");
     }
     RunOptions options = new RunOptions(file, bounded, keepsOpen, folder, pluginPath.value());
-    Pipeline pipeline = PipelineFile.read(file, System.getenv(), bounded);
+    Pipeline pipeline = Terminal.hideSecretsOf(PipelineFile.read(file, System.getenv(), bounded));
     Terminal.beginWork(folder, "run");
     try (Dashboard dashboard = listen.open(ui, metrics.port());
         Run run = new Run(pipeline, options, Terminal::say);

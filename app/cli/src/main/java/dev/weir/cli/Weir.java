@@ -127,6 +127,7 @@ public final class Weir {
     } else {
       Terminal.error("unexpected " + fault + Terminal.logged(fault));
     }
+    Terminal.sayIfDiskIsFull();
     return fault instanceof ConfigException ? WRONG_CALL : FAILED;
   }
 

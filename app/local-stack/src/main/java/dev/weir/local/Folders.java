@@ -11,6 +11,8 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
 import java.nio.file.StandardOpenOption;
+import java.nio.file.attribute.PosixFileAttributeView;
+import java.nio.file.attribute.PosixFilePermissions;
 import java.util.Comparator;
 import java.util.Map;
 import java.util.Optional;
@@ -41,6 +43,37 @@ public final class Folders {
     }
   }
 
+  /**
+   * Makes a folder, or takes one that only Weir uses, and closes it to other users. It may hold
+   * rows before their mask.
+   */
+  public static Path createPrivate(Path folder) {
+    Path made = create(folder);
+    closeIfExists(made);
+    return made;
+  }
+
+  /** Leaves a file or a folder to its owner alone. */
+  public static void closeIfExists(Path path) {
+    PosixFileAttributeView view = Files.getFileAttributeView(path, PosixFileAttributeView.class);
+    try {
+      if (view != null && Files.exists(path)) {
+        view.setPermissions(
+            PosixFilePermissions.fromString(Files.isDirectory(path) ? "rwx------" : "rw-------"));
+      }
+    } catch (IOException e) {
+      throw new LocalException(
+          path + " cannot be closed to other users; choose another folder with --dir", e);
+    }
+  }
+
+  /**
+   * The same for the folder of {@code --dir}. One that exists may be shared, and stays as it is.
+   */
+  public static Path createPrivateIfMissing(Path folder) {
+    return Files.exists(folder) ? create(folder) : createPrivate(folder);
+  }
+
   /** Takes a folder for this process alone, until the result is closed. */
   public static Held lock(Path folder, String command) {
     return tryLock(folder, command)
@@ -59,7 +92,7 @@ public final class Folders {
     try {
       FileChannel file =
           FileChannel.open(
-              create(folder).resolve(command + ".lock"),
+              createPrivateIfMissing(folder).resolve(command + ".lock"),
               StandardOpenOption.CREATE,
               StandardOpenOption.WRITE);
       if (file.tryLock() == null) {

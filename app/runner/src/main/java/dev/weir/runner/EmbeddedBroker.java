@@ -47,6 +47,8 @@ final class EmbeddedBroker implements AutoCloseable {
     settings.put("log.flush.interval.messages", "1");
     // A pipeline that runs once a month must still find its place.
     settings.put("offsets.retention.minutes", Integer.toString(Integer.MAX_VALUE));
+    // Kafka's own retention would delete rows that are yet to be read. See EmbeddedRetention.
+    settings.put("log.retention.ms", "-1");
     settings.put("broker.heartbeat.interval.ms", "500");
     settings.put("broker.session.timeout.ms", Long.toString(Duration.ofDays(7).toMillis()));
     if (Files.exists(data.resolve("meta.properties"))) {

@@ -32,6 +32,7 @@ public final class JoinRun {
    * an instance that replaces a dead one takes its name and its tasks, without a timeout.
    */
   public static Folders.Held takeFolder(Path parent) {
+    Folders.createPrivateIfMissing(parent);
     return IntStream.iterate(1, number -> number + 1)
         .mapToObj(number -> Folders.tryLock(parent.resolve("join-" + number), "join"))
         .flatMap(Optional::stream)
@@ -51,6 +52,8 @@ public final class JoinRun {
     JoinConfig config = new JoinConfig(options);
     WindowJoin join = new WindowJoin(config, Optional.empty());
     try (ProgressFeed progress = new ProgressFeed(config.kafka(), List.of(config.topic()))) {
+      // Kafka Streams has just opened it to the group.
+      Folders.createPrivate(folder);
       watch(join, config, progress.of(config.topic()), say);
     } finally {
       // An interrupt that ended the work must not cut its last commit short.

@@ -47,7 +47,7 @@ public final class LocalBroker implements AutoCloseable {
   static EmbeddedBroker start(Path folder) throws InterruptedException {
     try {
       Files.deleteIfExists(folder.resolve(ADDRESS));
-      EmbeddedBroker broker = new EmbeddedBroker(folder.resolve("kafka"));
+      EmbeddedBroker broker = new EmbeddedBroker(Folders.createPrivate(folder.resolve("kafka")));
       Files.writeString(
           folder.resolve(ADDRESS), new KafkaAccess(broker.clientProperties()).servers());
       return broker;

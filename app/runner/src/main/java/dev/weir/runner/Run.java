@@ -3,6 +3,7 @@ package dev.weir.runner;
 import dev.weir.audit.Audit;
 import dev.weir.audit.AuditText;
 import dev.weir.audit.Auditor;
+import dev.weir.audit.ExpiredBacklog;
 import dev.weir.audit.Verdict;
 import dev.weir.audit.evidence.TooMuchException;
 import dev.weir.files.marker.BoundedRead;
@@ -17,6 +18,7 @@ import dev.weir.mysql.SchemaAlert;
 import dev.weir.pipeline.Pipeline;
 import dev.weir.pipeline.StepName;
 import dev.weir.pipeline.StepType;
+import dev.weir.reports.Background;
 import dev.weir.reports.KafkaAccess;
 import dev.weir.reports.ProgressFeed;
 import dev.weir.reports.TopicReader;
@@ -55,6 +57,7 @@ public final class Run implements AutoCloseable {
   private final ProgressFeed progress;
   private final EmbeddedWorker worker;
   private final Tally tally;
+  private final ExpiredBacklog expired;
 
   /**
    * Starts every step, the sources last, so that nothing is taken that cannot be passed on.
@@ -85,10 +88,23 @@ public final class Run implements AutoCloseable {
           // This names a topic that is missing.
           topics.partitions(stream.topic());
         }
-        sinks.prepare(stream);
       }
       topics.create(
           pipeline.ownStreams().stream().flatMap(stream -> stream.topics().stream()).toList());
+      // This waits until the brokers know the new topics.
+      pipeline.ownStreams().forEach(stream -> topics.partitions(stream.topic()));
+      expired = ExpiredBacklog.of(pipeline, topics);
+      // The run may end before its audit.
+      expired.lines().forEach(line -> say.accept("warning: " + line));
+      pipeline.streams().forEach(sinks::prepare);
+      if (pipeline.kafka().isEmpty()) {
+        EmbeddedRetention retention = new EmbeddedRetention(pipeline, topics);
+        opened(
+            new Background(
+                "deleting expired records",
+                EmbeddedRetention.CHECK_INTERVAL,
+                () -> retention.deleteExpired(Instant.now())));
+      }
       progress =
           opened(
               new ProgressFeed(
@@ -133,6 +149,15 @@ public final class Run implements AutoCloseable {
     for (Map.Entry<Pipeline.DataStream, WindowJoin> join : joins.entrySet()) {
       join.getValue().finish();
       until(() -> progress.of(join.getKey().topic()).finished(read));
+      if (!options.keepsOpen()
+          && progress.of(join.getKey().topic()).joins(read).stream()
+              .anyMatch(task -> task.windows() > 0)) {
+        say.accept(
+            "note: "
+                + join.getKey().name()
+                + " has rows in windows that start after the present time; those stay open for a"
+                + " later run");
+      }
     }
     for (Pipeline.DataStream stream : pipeline.streams()) {
       until(sinks.reachPresentEnd(stream, sink -> true, IsolationLevel.READ_UNCOMMITTED));
@@ -178,12 +203,12 @@ public final class Run implements AutoCloseable {
 
   private Verdict audit() {
     try (Auditor auditor = new Auditor(pipeline, kafka)) {
-      Audit audit = auditor.audit(Optional.of(began));
+      Audit audit = expired.addTo(auditor.audit(Optional.of(began)));
       AuditText.lines(audit, options.file().toString()).forEach(say);
       return audit.verdict();
     } catch (TooMuchException e) {
       say.accept("note: this run is too large to be audited here; weir audit can take it in parts");
-      return Verdict.UNKNOWN;
+      return expired.isLoss() ? Verdict.MISSING : Verdict.UNKNOWN;
     }
   }
 
@@ -204,7 +229,8 @@ public final class Run implements AutoCloseable {
 
   private void startJoin(Pipeline.DataStream stream) {
     Map<String, String> own = stream.writer().optionsWith(kafka.properties());
-    own.put(JoinConfig.STATE_DIR, options.folder().resolve("joins").toString());
+    Path state = options.folder().resolve("joins");
+    own.put(JoinConfig.STATE_DIR, state.toString());
     own.put(JoinConfig.INSTANCE_ID, "weir-run");
     options.pluginPath().ifPresent(path -> own.put(JoinOptions.PLUGIN_PATH, path));
     Optional<BoundedRun> bounded =
@@ -212,6 +238,8 @@ public final class Run implements AutoCloseable {
             ? Optional.of(new BoundedRun(read, options.keepsOpen()))
             : Optional.empty();
     joins.put(stream, opened(new WindowJoin(new JoinConfig(own), bounded)));
+    // Kafka Streams has just opened it to the group.
+    Folders.createPrivate(state);
   }
 
   private void startConnectors() throws InterruptedException {
@@ -245,13 +273,12 @@ public final class Run implements AutoCloseable {
 
   private Map<String, String> suppliedTo(Pipeline.Step source) {
     if (source.type() == StepType.HTTP_SOURCE) {
-      String spool =
-          source
-              .options()
-              .getOrDefault(
-                  HttpSourceConfig.SPOOL_DIR, options.folder().resolve("spool").toString());
-      Folders.create(Path.of(spool));
-      return Map.of(SourceOptions.READ_ID, read, HttpSourceConfig.SPOOL_DIR, spool);
+      String given = source.options().get(HttpSourceConfig.SPOOL_DIR);
+      Path spool =
+          given == null
+              ? Folders.createPrivate(options.folder().resolve("spool"))
+              : Folders.createPrivateIfMissing(Path.of(given));
+      return Map.of(SourceOptions.READ_ID, read, HttpSourceConfig.SPOOL_DIR, spool.toString());
     }
     return source.type().isForeign() ? Map.of() : Map.of(SourceOptions.READ_ID, read);
   }
@@ -272,7 +299,8 @@ public final class Run implements AutoCloseable {
   }
 
   /** An alert stops only its own stream's sinks, unless the run is to end with all delivered. */
-  private void endOrGoOn(String step, String cause) {
+  private void endOrGoOn(String step, String rawCause) {
+    String cause = pipeline.redactor().clean(rawCause);
     if (options.bounded() || !cause.startsWith(SchemaAlert.CAUSE)) {
       throw new RunException(step + ": " + cause);
     }

@@ -19,7 +19,12 @@ record SinkOffsets(Topics topics, TopicReader reader) {
     Start start = stream.start();
     for (Pipeline.Step sink : stream.sinks()) {
       topics.removeMembers(sink.group());
-      start.placeOnce(topics, sink.group(), stream.topic());
+      if (stream.inPlace()) {
+        start.placeOnce(topics, sink.group(), stream.topic());
+      } else if (topics.committed(sink.group()).isEmpty()) {
+        // Rows that expire before its first commit must not pass for older than the sink.
+        topics.place(sink.group(), start.offsets(topics, stream.topic()));
+      }
     }
   }
 

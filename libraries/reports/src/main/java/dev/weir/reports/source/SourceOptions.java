@@ -11,6 +11,7 @@ import dev.weir.reports.TaskId;
 import dev.weir.reports.audit.AuditReport;
 import dev.weir.reports.audit.AuditTopic;
 import dev.weir.rows.RowHeaders;
+import java.util.Map;
 import java.util.Optional;
 import org.apache.kafka.common.config.ConfigDef;
 import org.apache.kafka.common.config.ConfigDef.Importance;
@@ -30,6 +31,7 @@ public record SourceOptions(
   public static final String READ_ID = "read.id";
   public static final String IGNORE_PARSE_ERRORS = "ignore.parse.errors";
   public static final String DEAD_LETTERS = "dead.letters";
+  private static final String ERRORS_TOLERANCE = "errors.tolerance";
 
   private enum DeadLetters {
     KEEP,
@@ -101,6 +103,17 @@ public record SourceOptions(
               + " to keep it on the dead-letter topic, or "
               + DEAD_LETTERS
               + "=discard");
+    }
+  }
+
+  /**
+   * For a source with offsets. Connect would store the offset of a row that it has failed to write,
+   * and report it as it does a filtered one.
+   */
+  public static void requireNoErrorTolerance(Map<String, String> options) {
+    if (!options.getOrDefault(ERRORS_TOLERANCE, "none").strip().equalsIgnoreCase("none")) {
+      throw new OptionException(
+          ERRORS_TOLERANCE, "must be none, or Connect skips a row that it cannot write");
     }
   }
 

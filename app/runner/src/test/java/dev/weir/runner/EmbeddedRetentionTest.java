@@ -1,0 +1,99 @@
+package dev.weir.runner;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.weir.audit.ExpiredBacklog;
+import dev.weir.pipeline.Pipeline;
+import dev.weir.pipeline.PipelineFile;
+import dev.weir.reports.KafkaAccess;
+import dev.weir.reports.Topics;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+import org.apache.kafka.clients.admin.OffsetSpec;
+import org.apache.kafka.clients.producer.Producer;
+import org.apache.kafka.clients.producer.ProducerRecord;
+import org.apache.kafka.common.IsolationLevel;
+import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.config.ConfigResource;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+class EmbeddedRetentionTest {
+  private static final String FILE =
+      """
+      name: p
+      streams:
+        s:
+          partitions: 1
+          source: {type: files, path: in.jsonl}
+          sinks: {fast: {type: console}, slow: {type: console}}
+      """;
+  private static final TopicPartition ROWS = new TopicPartition("p.s", 0);
+  private static final List<TopicPartition> WATCHED =
+      Stream.of("p.s", "p.s.progress", "p.s.dead-letters")
+          .map(topic -> new TopicPartition(topic, 0))
+          .toList();
+
+  @TempDir private Path folder;
+
+  private static List<Long> oldest(Topics topics) {
+    return List.copyOf(
+        topics.offsets(WATCHED, OffsetSpec.earliest(), IsolationLevel.READ_COMMITTED).values());
+  }
+
+  @Test
+  void aRowIsDeletedOnlyWhenItIsOldAndEveryReaderHasPassedIt() throws Exception {
+    Pipeline pipeline =
+        PipelineFile.read(Files.writeString(folder.resolve("p.yaml"), FILE), Map.of(), false);
+    Instant later = Instant.now().plus(EmbeddedRetention.PERIOD).plus(Duration.ofHours(1));
+    try (LocalBroker broker = new LocalBroker(folder.resolve("state"));
+        Topics topics = broker.kafka().topics()) {
+      topics.create(pipeline.streams().get(0).topics());
+      writeFiveToEach(broker.kafka());
+      EmbeddedRetention retention = new EmbeddedRetention(pipeline, topics);
+      ConfigResource rows = new ConfigResource(ConfigResource.Type.TOPIC, ROWS.topic());
+      assertThat(
+              topics
+                  .ask(admin -> admin.describeConfigs(List.of(rows)).all())
+                  .get(rows)
+                  .get("retention.ms")
+                  .value())
+          .isEqualTo("-1");
+
+      topics.place("connect-p.s.fast", Map.of(ROWS, 5L));
+      retention.deleteExpired(later);
+      assertThat(oldest(topics)).containsExactly(0L, 5L, 0L);
+
+      topics.place("connect-p.s.slow", Map.of(ROWS, 3L));
+      retention.deleteExpired(Instant.now());
+      assertThat(oldest(topics)).containsExactly(0L, 5L, 0L);
+
+      retention.deleteExpired(later);
+      assertThat(oldest(topics)).containsExactly(3L, 5L, 0L);
+      assertThat(ExpiredBacklog.of(pipeline, topics).lines()).isEmpty();
+
+      topics.place("connect-p.s.slow", Map.of(ROWS, 2L));
+      topics.removeGroups(List.of("connect-p.s.fast"));
+      assertThat(ExpiredBacklog.of(pipeline, topics).lines())
+          .containsExactly(
+              "p.s.fast had no committed offset in p.s-0, whose records before offset 3 are"
+                  + " deleted",
+              "p.s.slow had not read 1 offset of p.s-0, from 2 on, when Kafka deleted them");
+    }
+  }
+
+  private static void writeFiveToEach(KafkaAccess kafka) throws Exception {
+    try (Producer<byte[], byte[]> producer = kafka.producer(Duration.ofMinutes(1))) {
+      for (TopicPartition partition : WATCHED) {
+        for (int i = 0; i < 5; i++) {
+          producer.send(new ProducerRecord<>(partition.topic(), new byte[1])).get();
+        }
+      }
+    }
+  }
+}
