@@ -144,6 +144,8 @@
       <plugin>
         <artifactId>maven-failsafe-plugin</artifactId>
         <configuration>
+          <!-- The servers inherit it. On few cores the optimising compiler costs more than it gains. -->
+          <argLine>-XX:TieredStopAtLevel=1 -XX:ReservedCodeCacheSize=240m</argLine>
           <excludedGroups>${it.excludedTags}</excludedGroups>
           <properties>
             <configurationParameters>

@@ -30,6 +30,7 @@ import java.util.Map;
 import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Order;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -155,6 +156,7 @@ class ClusterIT {
 
   /** The oldest worker that the zips are for. */
   @Test
+  @Tag("ci")
   void aPipelineIsPausedMendedReplayedAndTakenApartOnAnOldWorker() throws IOException {
     Path input = Files.writeString(folder.resolve("in.jsonl"), row(1) + row(2));
     String kept =

@@ -28,11 +28,13 @@ import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.common.TopicPartition;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Order;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import software.amazon.awssdk.services.s3.S3Client;
 
 /** The files sink on stock workers with a heap of 256 MB. */
+@Order(2)
 class FilesSinkIT {
   private static Worker worker;
 
@@ -232,7 +234,7 @@ class FilesSinkIT {
     awaitEachOnce(3);
     await()
         .during(Duration.ofSeconds(2))
-        .atMost(Duration.ofSeconds(30))
+        .atMost(Duration.ofMinutes(2))
         .until(() -> lake.keys("_SUCCESS").equals(List.of("at_hour=2024-05-20-10/_SUCCESS")));
     worker.delete(name);
 

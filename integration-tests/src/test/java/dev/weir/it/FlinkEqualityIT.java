@@ -65,7 +65,7 @@ class FlinkEqualityIT {
         FlinkSql.start(
             statements(),
             Map.of("parallelism.default", "1"),
-            List.of("-Xmx1g", Command.QUICK_START),
+            List.of(("-Xmx1g " + Command.QUICK_START).split(" ")),
             Built.WORK.resolve(name))) {
       await().atMost(Duration.ofMinutes(5)).until(() -> !flink.isAlive());
     }

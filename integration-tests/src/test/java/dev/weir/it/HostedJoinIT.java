@@ -39,11 +39,15 @@ class HostedJoinIT {
       assertThat(stray.start(Map.of()).exits(1).err()).contains("group.instance.id");
 
       assertThat(worker.task(name).path("state").asText()).isEqualTo("RUNNING");
-      assertThat(Http.get(worker.url("/connectors/" + name + "/tasks")).ok().toString())
-          .as("a task's config names no folder of the connector's worker")
-          .contains(name + ".l")
-          .doesNotContain("state.dir");
+      // The worker refuses the call while it rebalances for another test's connector.
+      Eventually.holds(
+          () ->
+              assertThat(Http.get(worker.url("/connectors/" + name + "/tasks")).ok().toString())
+                  .as("a task's config names no folder of the connector's worker")
+                  .contains(name + ".l")
+                  .doesNotContain("state.dir"));
+    } finally {
+      worker.delete(name);
     }
-    worker.delete(name);
   }
 }

@@ -21,6 +21,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -101,6 +102,7 @@ class HttpSourceIT {
 
   /** They are the newest and the oldest that the zip is for. Each has a port of its own here. */
   @Test
+  @Tag("ci")
   void eachWorkerWithATaskTakesRequestsUntilTheStreamIsPaused() throws IOException {
     write(
         """

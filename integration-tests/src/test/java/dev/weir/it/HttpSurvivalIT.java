@@ -31,6 +31,7 @@ import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Order;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** 200 means durable, whatever is killed. The broker is this test's own. */
@@ -94,6 +95,7 @@ class HttpSurvivalIT {
 
   /** A worker that cannot reach its group's coordinator gives up its tasks. */
   @Test
+  @Tag("ci")
   void onAClusterThePortClosesInAnOutageAndTheSpoolIsSentAfterIt() throws IOException {
     writePipeline(", spool_dir: " + Folders.create(folder.resolve("spool")));
     startBroker();

@@ -20,10 +20,12 @@ import java.util.List;
 import java.util.Map;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Order;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 /** The Iceberg sink's zip under {@code weir run}. */
+@Order(2)
 class IcebergRunIT {
   private static final DocsPage PAGE = new DocsPage("iceberg-sink.md");
   private static final String ON_THE_SHARED_BROKER =

@@ -87,9 +87,7 @@ class JoinSurvivalIT {
       Eventually.holds(() -> assertThat(results()).contains(last));
       List<String> expected =
           IntStream.range(0, fed.get()).boxed().flatMap(n -> result(n).stream()).sorted().toList();
-      await()
-          .atMost(Duration.ofSeconds(30))
-          .untilAsserted(() -> assertThat(results().size()).isEqualTo(expected.size()));
+      Eventually.holds(() -> assertThat(results().size()).isEqualTo(expected.size()));
       second.stop().succeeds();
       assertThat(results()).isEqualTo(expected);
       assertThat(kafka.values(name + ".dead-letters")).isEmpty();

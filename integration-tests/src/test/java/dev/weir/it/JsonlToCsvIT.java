@@ -29,12 +29,14 @@ import java.util.stream.Stream;
 import org.apache.kafka.clients.producer.ProducerRecord;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Order;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import software.amazon.awssdk.core.ResponseBytes;
 import software.amazon.awssdk.services.s3.S3Client;
 import software.amazon.awssdk.services.s3.model.GetObjectResponse;
 
+@Order(2)
 class JsonlToCsvIT {
   private static final String SMALL = "{\"b\":1}\noops\n{\"a\":\"x\"}\n";
   private static final String SMALL_CSV = "a,b\n,1\nx,\n";

@@ -28,6 +28,7 @@ import java.util.zip.GZIPOutputStream;
 import org.apache.kafka.clients.admin.NewTopic;
 import org.apache.kafka.clients.producer.ProducerRecord;
 import org.junit.jupiter.api.Order;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -64,6 +65,7 @@ class LakeJobIT {
   }
 
   @Test
+  @Tag("ci")
   void aRunThatIsKilledTwiceEndsWithEachRowOnceAndNoMarkerComesBeforeItsFolderIsWhole()
       throws Exception {
     Plant plant = Plant.of(200_000);
@@ -84,6 +86,7 @@ class LakeJobIT {
       try (Command killed = run("--bounded")) {
         await()
             .atMost(Duration.ofMinutes(4))
+            .pollInterval(Duration.ofMillis(500))
             .pollInSameThread()
             .until(
                 () -> {
@@ -96,6 +99,7 @@ class LakeJobIT {
     try (Command last = run("--bounded")) {
       await()
           .atMost(Duration.ofMinutes(4))
+          .pollInterval(Duration.ofMillis(500))
           .pollInSameThread()
           .until(
               () -> {

@@ -34,6 +34,7 @@ import java.util.stream.Stream;
 import org.apache.kafka.clients.admin.NewTopic;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Order;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -184,6 +185,7 @@ class MysqlSurvivalIT {
   }
 
   @Test
+  @Tag("ci")
   void itResumesOnAPromotedReplica() throws IOException {
     String streams = stream("all", "database: shop, table: 't\\d{1,2}'");
     try (Mysql primary = new Mysql(true);
@@ -235,6 +237,7 @@ class MysqlSurvivalIT {
 
   /** The oldest worker that the zips are for. */
   @Test
+  @Tag("ci")
   void streamsAreStoppedPausedAndDeletedOneByOneOnAnOldWorker() throws IOException {
     Map<String, String> settings =
         LocalKafka.distributedWorker(kafka.servers(), Built.uniqueName(), Built.PLUGINS);

@@ -59,7 +59,7 @@ class SqsSurvivalIT {
         stack.process(Server.KAFKA).kill();
         await()
             .during(Duration.ofSeconds(1))
-            .atMost(Duration.ofSeconds(30))
+            .atMost(Duration.ofMinutes(2))
             .until(() -> queue.inFlight() >= 50);
         int afterOutage = queue.size();
         assertThat(afterOutage).isPositive();

@@ -18,18 +18,27 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Properties;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
-import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.ValueSource;
 
 /** The zips under connect-standalone, with the files in config/standalone. */
 class StandaloneIT {
   /**
    * The oldest worker that the zips are for has older Kafka clients than the join's Streams needs.
    */
-  @ParameterizedTest
-  @ValueSource(strings = {LocalKafka.VERSION, Worker.OLDEST_VERSION})
-  void thePropertiesFilesRunTheMainJob(String kafkaVersion, @TempDir Path folder) throws Exception {
+  @Test
+  @Tag("ci")
+  void thePropertiesFilesRunTheMainJobOnTheOldestWorker(@TempDir Path folder) throws Exception {
+    runTheMainJob(Worker.OLDEST_VERSION, folder);
+  }
+
+  @Test
+  void thePropertiesFilesRunTheMainJob(@TempDir Path folder) throws Exception {
+    runTheMainJob(LocalKafka.VERSION, folder);
+  }
+
+  private void runTheMainJob(String kafkaVersion, Path folder) throws Exception {
     String name = Built.uniqueName();
     Plant plant = Plant.of(300);
     TestQueue readings = TestQueue.standard().send(plant.readings());

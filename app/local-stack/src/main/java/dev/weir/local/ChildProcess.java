@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.lang.management.ManagementFactory;
 import java.net.InetAddress;
 import java.net.Socket;
 import java.net.URI;
@@ -13,6 +14,7 @@ import java.net.http.HttpResponse;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.Callable;
@@ -76,12 +78,20 @@ public final class ChildProcess implements AutoCloseable {
 
   /** The command that runs a class on this JVM's own Java. Options come before the class. */
   public static List<String> java(String classPath, String... arguments) {
-    return Stream.concat(
-            Stream.of(
-                Path.of(System.getProperty("java.home"), "bin", "java").toString(),
-                "-cp",
-                classPath),
-            Stream.of(arguments))
+    List<String> command = new ArrayList<>();
+    command.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
+    command.addAll(compilerOptions());
+    command.addAll(List.of("-cp", classPath));
+    command.addAll(List.of(arguments));
+    return command;
+  }
+
+  /**
+   * A JVM that does without the optimising compiler, to start quickly, has its servers do so too.
+   */
+  static List<String> compilerOptions() {
+    return ManagementFactory.getRuntimeMXBean().getInputArguments().stream()
+        .filter(option -> option.matches("-XX:(TieredStopAtLevel|ReservedCodeCacheSize)=.*"))
         .toList();
   }
 

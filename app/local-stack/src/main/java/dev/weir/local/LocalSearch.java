@@ -90,7 +90,7 @@ public record LocalSearch(
               prefix + "TMPDIR",
               home.resolve("tmp").toString(),
               prefix + "JAVA_OPTS",
-              "-Xms512m -Xmx512m");
+              "-Xms512m -Xmx512m " + String.join(" ", ChildProcess.compilerOptions()));
       ChildProcess server = new ChildProcess(product, command, environment, base);
       return all.containsKey("xpack.security.http.ssl.enabled")
           ? server.awaitPort(port)

@@ -14,8 +14,11 @@ import java.util.stream.Stream;
 
 /** A command that runs, or has run, with its output in files. */
 public final class Command implements AutoCloseable {
-  /** On few cores, the optimising compiler costs a short-lived JVM more than it gains. */
-  public static final String QUICK_START = "-XX:TieredStopAtLevel=1";
+  /**
+   * On few cores, the optimising compiler costs a short-lived JVM more than it gains. Without it
+   * the code cache would be a fifth of this, which can run out.
+   */
+  public static final String QUICK_START = "-XX:TieredStopAtLevel=1 -XX:ReservedCodeCacheSize=240m";
 
   private final Process process;
   private final Path out;

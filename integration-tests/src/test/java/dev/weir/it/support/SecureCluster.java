@@ -140,7 +140,6 @@ public final class SecureCluster implements AutoCloseable {
         ChildProcess.java(
             classPath.toString(),
             "-Xmx1g",
-            Command.QUICK_START,
             "-Djava.security.auth.login.config=" + logins,
             "-Djava.io.tmpdir=" + Folders.create(folder.resolve("tmp")),
             "org.apache.kafka.connect.cli.ConnectDistributed",

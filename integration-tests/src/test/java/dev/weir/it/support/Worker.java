@@ -27,7 +27,7 @@ public final class Worker implements AutoCloseable {
 
   public Worker(LocalKafka.Worker given) {
     Map<String, String> environment = new HashMap<>(given.environment());
-    environment.put("JDK_JAVA_OPTIONS", Command.QUICK_START + " -XX:+UseSerialGC");
+    environment.put("JDK_JAVA_OPTIONS", "-XX:+UseSerialGC");
     settings =
         new LocalKafka.Worker(
             given.version(), given.settings(), given.connectors(), environment, given.heap());
