@@ -20,6 +20,7 @@
       <includes>
         <include>README.md</include>
         <include>CONTRIBUTING.md</include>
+        <include>CHANGELOG.md</include>
         <include>LICENSE</include>
         <include>config/**</include>
         <include>docs/**</include>
