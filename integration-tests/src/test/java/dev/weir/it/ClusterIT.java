@@ -36,6 +36,7 @@ import org.junit.jupiter.api.io.TempDir;
 
 /** Pipeline files on distributed workers, managed as users manage them. */
 @Order(1)
+@Tag("ci")
 class ClusterIT {
   private static final String FILTER =
       "      transforms:\n        - filter: x is null or x < 400\n    sinks:\n";
@@ -156,7 +157,6 @@ class ClusterIT {
 
   /** The oldest worker that the zips are for. */
   @Test
-  @Tag("ci")
   void aPipelineIsPausedMendedReplayedAndTakenApartOnAnOldWorker() throws IOException {
     Path input = Files.writeString(folder.resolve("in.jsonl"), row(1) + row(2));
     String kept =

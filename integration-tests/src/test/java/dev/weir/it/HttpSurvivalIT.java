@@ -36,6 +36,7 @@ import org.junit.jupiter.api.Test;
 
 /** 200 means durable, whatever is killed. The broker is this test's own. */
 @Order(1)
+@Tag("ci")
 class HttpSurvivalIT {
   private static final Duration OUTAGE = Duration.ofMinutes(1);
 
@@ -95,7 +96,6 @@ class HttpSurvivalIT {
 
   /** A worker that cannot reach its group's coordinator gives up its tasks. */
   @Test
-  @Tag("ci")
   void onAClusterThePortClosesInAnOutageAndTheSpoolIsSentAfterIt() throws IOException {
     writePipeline(", spool_dir: " + Folders.create(folder.resolve("spool")));
     startBroker();

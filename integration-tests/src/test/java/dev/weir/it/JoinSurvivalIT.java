@@ -29,6 +29,7 @@ import org.apache.kafka.clients.admin.NewTopic;
 import org.apache.kafka.clients.producer.Producer;
 import org.apache.kafka.clients.producer.ProducerRecord;
 import org.junit.jupiter.api.Order;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -99,6 +100,7 @@ class JoinSurvivalIT {
 
   /** In a backlog, records that have been fetched wait in Streams' queues while it commits. */
   @Test
+  @Tag("ci")
   void noRowOfABacklogIsPassedOverByACommit() throws Exception {
     kafka.create(new NewTopic(name + ".l", 3, (short) 1));
     kafka.create(new NewTopic(name + ".r", 2, (short) 1));
@@ -137,6 +139,7 @@ class JoinSurvivalIT {
   }
 
   @Test
+  @Tag("ci")
   void aWindowLargerThanTheHeapAndAKeyWithNineMillionPairsComeOutWithNoTransactionLost()
       throws Exception {
     int hot = 3000;

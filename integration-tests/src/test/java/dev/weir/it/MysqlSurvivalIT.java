@@ -109,6 +109,7 @@ class MysqlSurvivalIT {
   }
 
   @Test
+  @Tag("ci")
   void fiftyTablesEndEqualToSelectOverOneBinlogConnection() throws IOException {
     String streams =
         IntStream.range(0, TABLES - 1)
