@@ -37,7 +37,7 @@ class MysqlValuesIT {
       """
       SET sql_mode = ''; INSERT INTO %s VALUES (1, 2, 0, '0000-00-00', '0000-00-00', '0000-00-00', '0050-01-02 03:04:05.678',
         '2024-03-31 02:30:00', '2024-01-01 08:00:00.000001', '838:59:58.000001', '-00:00:01.50', 18446744073709551615, 255, 4294967295,
-        12345678901234567890123456789012345.123456789012345678901234567890, 1.5, 0.1, 'c,a', '€é', '北京', x'01',
+        12345678901234567890123456789012345.123456789012345678901234567890, 16777216, 0.1, 'c,a', '€é', '北京', x'01',
         '{"n": 12345678901234567890, "t": "a\\\\nb", "x": [null, 1.5]}', 'a', POINT(1, 2), DEFAULT, 1, 3);
       """;
 
@@ -92,8 +92,8 @@ class MysqlValuesIT {
           source: {use: db, table: shop.t}
           sinks:
             lake: {type: files, path: lake}
-        early: {source: {use: db, database: DB, table: early}}
-        late: {source: {use: db, database: DB, table: 'late|later'}}
+        early: {source: {use: db, database: DB, table: early, invalid_dates: null}}
+        late: {source: {use: db, database: DB, table: 'late|later', invalid_dates: null}}
         """;
     mysql.run(script[0]);
     sql(
@@ -165,11 +165,40 @@ class MysqlValuesIT {
           .as(stream)
           .containsExactly(
               "+I {'id':1}"
-                  + " {'id':1,'flag':2,'y':0,'zd':null,'zdt':null,'zts':null,'old':'0050-01-02T03:04:05.678','gap':'2024-03-31T02:30:00','ts':'2024-01-01T00:00:00.000001Z','long_time':'838:59:58.000001','back':'-00:00:01.500','b64':18446744073709551615,'ut':255,'ui':4294967295,'big':12345678901234567890123456789012345.123456789012345678901234567890,'f':1.5,'d':0.1,'s':'a,c','latin':'€é','gbk':'北京','padded':'AQAA','j':'{\\'n\\':12345678901234567890,\\'t\\':\\'a\\\\n"
+                  + " {'id':1,'flag':2,'y':0,'zd':null,'zdt':null,'zts':null,'old':'0050-01-02T03:04:05.678','gap':'2024-03-31T02:30:00','ts':'2024-01-01T00:00:00.000001Z','long_time':'838:59:58.000001','back':'-00:00:01.500','b64':18446744073709551615,'ut':255,'ui':4294967295,'big':12345678901234567890123456789012345.123456789012345678901234567890,'f':1.6777216E7,'d':0.1,'s':'a,c','latin':'€é','gbk':'北京','padded':'AQAA','j':'{\\'n\\':12345678901234567890,\\'t\\':\\'a\\\\n"
                   + "b\\',\\'x\\':[null,1.5]}','odd name':'a',"
                   + "'g':{'x':1.0,'y':2.0,'wkb':'AQEAAAAAAAAAAADwPwAAAAAAAABA','srid':null},'twice':2,"
                   + escapes);
     }
+  }
+
+  @Test
+  void whatWouldDifferFromTheTableStopsTheRunUntilTheUserHasChosen() throws IOException {
+    String t = "t: {partitions: 1, source: {use: db, table: DB.t}}\n";
+    String accepted = t.replace("use: db", "use: db, accept_missed_cascades: DB.t");
+    String asText = accepted.replace("use: db", "use: db, invalid_dates: text");
+    String row =
+        "SET sql_mode = 'ALLOW_INVALID_DATES'; INSERT INTO t VALUES (%d, NULL, '1984-00-00',"
+            + " '2023-02-30 10:00:00.5', '10:00:01');";
+    sql(
+        "SET sql_mode = ''; CREATE TABLE parent (id INT PRIMARY KEY); CREATE TABLE t (id INT"
+            + " PRIMARY KEY, p INT, d DATE NOT NULL DEFAULT '0000-00-00', dt DATETIME(1) NOT NULL"
+            + " DEFAULT '0000-00-00 00:00:00', tm TIME NOT NULL DEFAULT '01:00:00', FOREIGN KEY (p)"
+            + " REFERENCES parent (id) ON DELETE CASCADE);"
+            + row.formatted(1));
+
+    assertThat(run(t).exits(1).err())
+        .contains("a foreign key cascades into " + name + ".t", "accept_missed_cascades");
+    assertThat(run(accepted).exits(1).err())
+        .contains("field \"d\": \"1984-00-00\" is no date", "to null or text");
+    run(asText).succeeds();
+    sql(row.formatted(2));
+    run(asText).succeeds();
+
+    String expected =
+        "+I {'id':%d} {'id':%<d,'p':null,'d':'1984-00-00','dt':'2023-02-30"
+            + " 10:00:00.5','tm':'10:00:01'}";
+    assertThat(changes("t")).containsExactly(expected.formatted(1), expected.formatted(2));
   }
 
   @Test

@@ -1,6 +1,7 @@
 package dev.weir.mysql;
 
 import dev.weir.mysql.row.Event;
+import dev.weir.mysql.row.InvalidDates;
 import dev.weir.mysql.row.Table;
 import dev.weir.mysql.row.TableRows;
 import dev.weir.options.WeirVersion;
@@ -81,7 +82,8 @@ public final class ToRows implements Transformation<SourceRecord>, Versioned {
       }
       plan =
           new Plan(
-              event.rowSchema(), new TableRows(event, TableRows.columnsOf(event), event.key()));
+              event.rowSchema(),
+              new TableRows(event, TableRows.columnsOf(event), event.key(), InvalidDates.FAIL));
       plans.put(event.table(), plan);
     }
     return plan.rows();

@@ -117,6 +117,7 @@ public final class Capture implements AutoCloseable {
     if (System.nanoTime() - listed > LISTING.toNanos()) {
       listed = System.nanoTime();
       try (Server server = new Server(options.debezium().common())) {
+        requireNoCascades(server);
         open.meet(server.tables());
       }
     }
@@ -147,17 +148,23 @@ public final class Capture implements AutoCloseable {
       Checks.ofLogging(
           server, tables.stream().filter(table -> !lanes.of(table).isEmpty()).toList());
       Checks.ofAccess(server, lanes.uncopied().stream().map(Lane::table).distinct().toList());
+      requireNoCascades(server);
       Position now = server.end();
       if (options.drains() && (end == null || !end.isOn(now.server()))) {
         end = now;
       }
-      Checks.doubts(server, options.streams()).stream()
+      Checks.doubts(server).stream()
           .filter(told::add)
           .forEach(doubt -> LOG.warn("{}: {}", options.task().connector(), doubt));
       session = new Session(options.debezium(), options.streams(), now, place, lanes, outbox);
       standing.connected(true);
       return session;
     }
+  }
+
+  private void requireNoCascades(Server server) throws SQLException {
+    List<Table> cascading = server.cascadingTables();
+    options.streams().forEach(stream -> Checks.ofCascades(cascading, StreamOptions.TABLE, stream));
   }
 
   /** A gap does no harm if every stream is to begin with a snapshot anyway. */

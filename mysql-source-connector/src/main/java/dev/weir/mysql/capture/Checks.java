@@ -5,8 +5,6 @@ import dev.weir.mysql.server.Server;
 import dev.weir.options.OptionException;
 import dev.weir.rows.UnreadableException;
 import java.sql.SQLException;
-import java.time.Instant;
-import java.time.ZoneId;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -32,6 +30,7 @@ public final class Checks {
   public static void ofTables(Server server, Map<String, StreamOptions> byOption)
       throws SQLException {
     List<Table> all = server.tables();
+    List<Table> cascading = server.cascadingTables();
     Set<Table> keyed = Set.copyOf(server.keyedTables());
     for (Map.Entry<String, StreamOptions> each : byOption.entrySet()) {
       StreamOptions stream = each.getValue();
@@ -41,11 +40,30 @@ public final class Checks {
       }
       ofAccess(server, own);
       ofLogging(server, own);
+      ofCascades(cascading, each.getKey(), stream);
       for (Table table : own) {
         if (stream.keyFields().isEmpty() && !keyed.contains(table)) {
           throw new OptionException(each.getKey(), table + ": " + NO_KEY);
         }
       }
+    }
+  }
+
+  /** MySQL logs no change that a foreign key makes. */
+  static void ofCascades(List<Table> cascading, String option, StreamOptions stream) {
+    List<String> refused =
+        cascading.stream()
+            .filter(stream::takes)
+            .map(Table::toString)
+            .filter(table -> !stream.missedCascades().contains(table))
+            .toList();
+    if (!refused.isEmpty()) {
+      throw new OptionException(
+          option,
+          ("a foreign key cascades into %s, and MySQL does not log those changes, so the sinks"
+                  + " would keep stale rows. Make the key RESTRICT, or name the table in"
+                  + " accept_missed_cascades")
+              .formatted(String.join(", ", refused)));
     }
   }
 
@@ -60,24 +78,11 @@ public final class Checks {
   }
 
   /** What may make the streams differ from their tables, and cannot be helped here. */
-  static List<String> doubts(Server server, List<StreamOptions> streams) throws SQLException {
+  static List<String> doubts(Server server) throws SQLException {
     List<String> doubts = new ArrayList<>();
-    server.cascadingTables().stream()
-        .filter(table -> streams.stream().anyMatch(stream -> stream.takes(table)))
-        .forEach(
-            table ->
-                doubts.add(
-                    "MySQL logs no change that a foreign key makes, so the cascades into "
-                        + table
-                        + " are missed"));
     if (server.hidesReplicatedChanges()) {
       doubts.add(
           "log_replica_updates is OFF, so whatever this server replicates from another is missed");
-    }
-    if (ZoneId.systemDefault().getRules().nextTransition(Instant.now()) != null) {
-      doubts.add(
-          "a snapshot moves a DATETIME that falls into the hour which this worker's time zone"
-              + " skips; start it with -Duser.timezone=UTC");
     }
     return doubts;
   }

@@ -139,7 +139,7 @@ final class Lane {
     Plan next =
         new Plan(
             event.rowSchema(),
-            new TableRows(event, known.type(), known.key()),
+            new TableRows(event, known.type(), known.key(), stream.invalidDates()),
             Optional.ofNullable(known.change())
                 .filter(stream.rules()::stopsAt)
                 .map(Change::header));

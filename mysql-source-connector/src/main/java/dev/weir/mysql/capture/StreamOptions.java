@@ -2,6 +2,7 @@ package dev.weir.mysql.capture;
 
 import static org.apache.kafka.common.config.ConfigDef.NO_DEFAULT_VALUE;
 
+import dev.weir.mysql.row.InvalidDates;
 import dev.weir.mysql.row.Table;
 import dev.weir.mysql.server.TablePattern;
 import dev.weir.mysql.state.SchemaRules;
@@ -24,6 +25,7 @@ import org.apache.kafka.common.config.ConfigDef.Type;
  * The options of one of a reader's streams.
  *
  * @param keyFields empty for each table's primary key
+ * @param missedCascades the tables that are captured although a foreign key changes them
  */
 public record StreamOptions(
     String name,
@@ -32,6 +34,8 @@ public record StreamOptions(
     List<String> keyFields,
     boolean upsert,
     SchemaRules rules,
+    InvalidDates invalidDates,
+    List<String> missedCascades,
     int generation,
     SourceRows rows,
     Optional<String> auditTopic) {
@@ -41,6 +45,7 @@ public record StreamOptions(
   public static final String CHANGELOG_MODE = "changelog.mode";
   public static final String COUNTERPART_HEADER = "counterpart.header";
   public static final String GENERATION = "generation";
+  static final String ACCEPT_MISSED_CASCADES = "accept.missed.cascades";
 
   private enum Mode {
     UPSERT,
@@ -92,6 +97,21 @@ public record StreamOptions(
             "Writes `weir.counterpart`, which a sink's filter needs. A pipeline file sets it where"
                 + " one does.")
         .define(
+            InvalidDates.OPTION,
+            Type.STRING,
+            "fail",
+            Validators.oneOf(InvalidDates.class),
+            Importance.MEDIUM,
+            "For a date such as `0000-00-00` or `1984-02-30`: `fail` stops the reader, `null` gives"
+                + " null, and `text` gives a `string` in that row.")
+        .define(
+            ACCEPT_MISSED_CASCADES,
+            Type.LIST,
+            "",
+            Importance.LOW,
+            "Each `database.table` to capture although a foreign key cascades into it. MySQL does"
+                + " not log those changes, so the sinks miss them.")
+        .define(
             GENERATION,
             Type.INT,
             1,
@@ -112,6 +132,8 @@ public record StreamOptions(
         settings.getList(KEY_FIELDS),
         upsert,
         SchemaRules.of(settings),
+        settings.choice(InvalidDates.OPTION, InvalidDates.class),
+        settings.getList(ACCEPT_MISSED_CASCADES),
         settings.getInt(GENERATION),
         new SourceRows(
             RowTransforms.of(settings, Optional.empty(), !upsert),

@@ -34,7 +34,6 @@ public record DebeziumOptions(Map<String, String> access, KafkaAccess kafka, Rea
           "max.queue.size",
           "max.queue.size.in.bytes",
           "poll.interval.ms",
-          "snapshot.fetch.size",
           "snapshot.lock.timeout.ms",
           "driver.allowPublicKeyRetrieval",
           "driver.serverRSAPublicKeyFile",
@@ -51,7 +50,10 @@ public record DebeziumOptions(Map<String, String> access, KafkaAccess kafka, Rea
           // No value is bent, and one that cannot be read is an error and not null.
           Map.entry("bigint.unsigned.handling.mode", "precise"),
           Map.entry("decimal.handling.mode", "precise"),
-          Map.entry("time.precision.mode", "adaptive_time_microseconds"),
+          // Only in this mode does ExactValues get a date's fields as MySQL has them.
+          Map.entry("time.precision.mode", "structured"),
+          Map.entry("snapshot.query.mode", "custom"),
+          Map.entry("snapshot.query.mode.custom.name", ExactSnapshotQuery.NAME),
           Map.entry("enable.time.adjuster", "false"),
           Map.entry("event.converting.failure.handling.mode", "fail"),
           Map.entry("driver.connectionTimeZone", "UTC"),

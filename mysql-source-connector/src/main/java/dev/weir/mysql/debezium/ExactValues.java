@@ -1,23 +1,26 @@
 package dev.weir.mysql.debezium;
 
+import dev.weir.mysql.row.DateText;
+import io.debezium.connector.binlog.event.BinlogDateTimeValue;
+import io.debezium.connector.binlog.event.BinlogDateValue;
 import io.debezium.spi.converter.CustomConverter;
 import io.debezium.spi.converter.RelationalColumn;
-import io.debezium.time.MicroTimestamp;
-import io.debezium.time.ZonedTimestamp;
+import io.debezium.time.MicroTime;
+import java.time.Duration;
 import java.time.LocalDate;
 import java.time.LocalDateTime;
+import java.time.LocalTime;
 import java.time.Year;
 import java.time.ZoneOffset;
 import java.time.ZonedDateTime;
-import java.time.temporal.ChronoField;
 import java.util.Locale;
 import java.util.Properties;
 import org.apache.kafka.connect.data.SchemaBuilder;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Reads the types that Debezium bends under any options. It turns a zero date into 1970 or the
- * column's default, the year 0000 into 1900, and a {@code BOOLEAN} of 2 into true.
+ * Reads the types that Debezium bends under any options. It turns a zero date into null, 1970 or
+ * the column's default, the year 0000 into 1900, and a {@code BOOLEAN} of 2 into true.
  */
 public final class ExactValues implements CustomConverter<SchemaBuilder, RelationalColumn> {
   private static final int ZERO_YEAR_IN_THE_BINLOG = 1900;
@@ -30,16 +33,16 @@ public final class ExactValues implements CustomConverter<SchemaBuilder, Relatio
   public void converterFor(
       RelationalColumn column, ConverterRegistration<SchemaBuilder> registration) {
     switch (column.typeName().toUpperCase(Locale.ROOT)) {
-      case "DATE" ->
-          registration.register(io.debezium.time.Date.builder().optional(), ExactValues::day);
-      case "DATETIME" -> {
-        boolean micro = column.length().orElse(0) > 3;
-        registration.register(
-            (micro ? MicroTimestamp.builder() : io.debezium.time.Timestamp.builder()).optional(),
-            value -> wallClock(value, micro ? 1_000_000 : 1000));
-      }
-      case "TIMESTAMP" ->
-          registration.register(ZonedTimestamp.builder().optional(), ExactValues::instant);
+      case "DATE" -> registration.register(DateText.DATE.schema(), ExactValues::dateText);
+      case "DATETIME" ->
+          registration.register(
+              (column.length().orElse(0) > 3 ? DateText.DATETIME_6 : DateText.DATETIME_3).schema(),
+              ExactValues::dateText);
+      case "TIMESTAMP" -> registration.register(DateText.TIMESTAMP.schema(), ExactValues::dateText);
+      case "TIME" ->
+          registration.register(
+              MicroTime.builder().optional(),
+              value -> value instanceof Duration time ? time.toNanos() / 1000 : null);
       case "YEAR" -> registration.register(SchemaBuilder.int32().optional(), ExactValues::year);
       case "BOOL", "BOOLEAN" ->
           registration.register(
@@ -49,23 +52,31 @@ public final class ExactValues implements CustomConverter<SchemaBuilder, Relatio
     }
   }
 
-  private static @Nullable Integer day(@Nullable Object value) {
-    Object date = value instanceof java.sql.Date old ? old.toLocalDate() : value;
-    return date instanceof LocalDate day ? (int) day.toEpochDay() : null;
+  /** A snapshot gives a date's bare fields, and so does the binlog where they make no date. */
+  private static @Nullable String dateText(@Nullable Object value) {
+    if (value instanceof BinlogDateTimeValue time) {
+      return dayText(time)
+          + "T"
+          + LocalTime.of(time.getHour(), time.getMinute(), time.getSecond(), time.getNanos());
+    } else if (value instanceof BinlogDateValue day) {
+      return dayText(day);
+    } else if (value instanceof ZonedDateTime zoned) {
+      return LocalDateTime.ofInstant(zoned.toInstant(), ZoneOffset.UTC).toString();
+    }
+    return value instanceof LocalDate || value instanceof LocalDateTime ? value.toString() : null;
   }
 
-  private static @Nullable Long wallClock(@Nullable Object value, long perSecond) {
-    Object time = value instanceof java.sql.Timestamp old ? old.toLocalDateTime() : value;
-    return time instanceof LocalDateTime clock
-        ? clock.toEpochSecond(ZoneOffset.UTC) * perSecond
-            + clock.get(ChronoField.NANO_OF_SECOND) / (1_000_000_000 / perSecond)
-        : null;
+  private static String dayText(BinlogDateValue day) {
+    return padded(day.getYear(), 4)
+        + "-"
+        + padded(day.getMonth(), 2)
+        + "-"
+        + padded(day.getDay(), 2);
   }
 
-  private static @Nullable String instant(@Nullable Object value) {
-    Object time =
-        value instanceof java.sql.Timestamp old ? old.toInstant().atZone(ZoneOffset.UTC) : value;
-    return time instanceof ZonedDateTime zoned ? zoned.toInstant().toString() : null;
+  private static String padded(int number, int digits) {
+    String text = Integer.toString(number);
+    return "0".repeat(Math.max(0, digits - text.length())) + text;
   }
 
   private static @Nullable Integer year(@Nullable Object value) {

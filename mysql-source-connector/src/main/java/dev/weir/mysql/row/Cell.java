@@ -21,6 +21,7 @@ import java.util.Arrays;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.function.ToLongFunction;
 import java.util.function.UnaryOperator;
 import org.apache.kafka.connect.data.Decimal;
@@ -37,6 +38,10 @@ record Cell(ColumnType type, UnaryOperator<Object> reading) {
     LogicalTypes.Counted counted = LogicalTypes.counted(name);
     if (counted != null) {
       return new Cell(counted.type(), value -> LogicalTypes.plain(schema, value));
+    }
+    Optional<DateText> date = DateText.named(name);
+    if (date.isPresent()) {
+      return new Cell(date.get().columnType(), text -> date.get().parse((String) text));
     }
     return switch (name) {
       case ZonedTimestamp.SCHEMA_NAME ->

@@ -21,6 +21,7 @@ public final class TableRows {
   private final List<Cell> cells;
   private final int[] choices;
   private final RowBuilder builder;
+  private final InvalidDates invalidDates;
 
   /**
    * Plans for the table of this event.
@@ -29,7 +30,8 @@ public final class TableRows {
    *     table's types
    * @param key among those
    */
-  public TableRows(Event event, RowType kept, List<String> key) {
+  public TableRows(Event event, RowType kept, List<String> key, InvalidDates invalidDates) {
+    this.invalidDates = invalidDates;
     table = event.table().toString();
     fields =
         kept.names().stream()
@@ -113,6 +115,9 @@ public final class TableRows {
       Optional<Field> field = fields.get(i);
       values[i] =
           field.isEmpty() ? null : cells.get(i).read(image.getWithoutDefault(field.get().name()));
+      if (values[i] instanceof DateText.InvalidDate date) {
+        values[i] = invalidDates.resolve(date, field.orElseThrow().name());
+      }
     }
     return values;
   }
