@@ -205,7 +205,8 @@ class FilesSinkIT {
   void aTopicThatIsMadeAnewUnderAPausedTaskIsWrittenFromItsStart() {
     kafka.create(new NewTopic(name, 1, (short) 1));
     send(0, 2, 0, "");
-    worker.put(name, config());
+    // Otherwise the paused task's consumer may make the topic again before this test does.
+    worker.put(name, config("consumer.override.allow.auto.create.topics=false"));
     awaitEachOnce(2);
     worker.request("PUT", "/connectors/" + name + "/pause", Map.of());
     Eventually.holds(
