@@ -87,7 +87,8 @@ class FilesReplayIT {
     worker.request("PUT", connector + "/resume", "");
     awaitRows(540, "10", "11", "12");
     assertThat(lake.keys(".parquet")).containsAll(kept);
-    assertThat(kafka.values(name + ".dead-letters")).hasSize(1);
+    // A rebalance before the first commit reads the row again, and so repeats its dead letter.
+    assertThat(kafka.values(name + ".dead-letters")).containsOnly(record(7).value());
     worker.delete(name);
   }
 
