@@ -17,6 +17,9 @@ public final class Faults {
   private static final Set<Integer> PASSING =
       Set.of(1040, 1053, 1205, 1213, 1317, 1412, 3169, 3032, 4031);
 
+  /** MySQL gives an unknown user a random authentication plugin, which may be one that is off. */
+  private static final int PLUGIN_NOT_LOADED = 1524;
+
   private Faults() {}
 
   /** Whether trying again may help. */
@@ -37,6 +40,9 @@ public final class Faults {
 
   /** The innermost cause's own words, in one line. */
   public static String reason(Throwable fault) {
+    if (fault instanceof SQLException refusal && refusal.getErrorCode() == PLUGIN_NOT_LOADED) {
+      return "Access denied for user: it is unknown, or needs a plugin: " + refusal.getMessage();
+    }
     return causes(fault).stream()
         .map(Throwable::getMessage)
         .filter(Objects::nonNull)

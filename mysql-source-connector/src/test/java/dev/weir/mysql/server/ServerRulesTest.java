@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.weir.mysql.row.Table;
+import java.sql.SQLException;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -89,5 +90,11 @@ class ServerRulesTest {
         .isTrue();
     assertThat(Position.of(Map.of("file", "binlog.1000000", "pos", 4), "b").hasReached(at))
         .isFalse();
+  }
+
+  @Test
+  void aMissingPluginMayStandForAnUnknownUser() {
+    assertThat(Faults.reason(new SQLException("Plugin 'p' is not loaded", "HY000", 1524)))
+        .contains("Access denied for user", "unknown", "Plugin 'p' is not loaded");
   }
 }
