@@ -103,7 +103,7 @@ class MysqlValuesIT {
     run(streams).succeeds();
     mysql.run("USE shop;" + script[1]);
     sql(ODD_TYPES.formatted("late") + ODD_ROW.formatted("late"));
-    assertThat(run(streams).succeeds().err()).contains("extra int was added", "raise generation");
+    assertThat(run(streams).succeeds().err()).contains("extra int was added");
     run(streams).succeeds();
 
     String first =
@@ -229,7 +229,6 @@ class MysqlValuesIT {
         "ALTER TABLE t ADD more INT, DROP gone; UPDATE t SET code = 'c', n = 2 WHERE id = 1; UPDATE"
             + " t SET n = 8 WHERE id = 2; TRUNCATE t");
     assertThat(run(streams).succeeds().err())
-        .contains(name + ".t was truncated")
         .containsPattern("1 truncate\\b")
         .doesNotContain("INFO");
 

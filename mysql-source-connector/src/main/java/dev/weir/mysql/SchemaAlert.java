@@ -15,9 +15,6 @@ import org.apache.kafka.connect.transforms.Transformation;
 
 /** Stops a sink at the first row of a table that has changed in a way that nobody has accepted. */
 public final class SchemaAlert<R extends ConnectRecord<R>> implements Transformation<R>, Versioned {
-  /** What the cause of a sink that it has stopped starts with. */
-  public static final String CAUSE = "stopped by a schema change";
-
   private SchemaRules rules = new SchemaRules(SchemaRules.Mode.EVOLVE, 1);
 
   @Override
@@ -40,17 +37,7 @@ public final class SchemaAlert<R extends ConnectRecord<R>> implements Transforma
     String header = ConnectJson.header(record, RowHeaders.SCHEMA_CHANGE);
     Change change = header == null ? null : Change.parse(header);
     if (change != null && rules.stopsAt(change)) {
-      throw new DataException(
-          "%s in %s: %s. Its rows wait in Kafka; set the source's schema_version to %d to go on%s"
-              .formatted(
-                  CAUSE,
-                  ConnectJson.header(record, RowHeaders.TABLE),
-                  change.what(),
-                  change.version(),
-                  change.ofKey()
-                      ? " and keep what has the old key, or else give the stream a new name and an"
-                          + " empty destination"
-                      : ""));
+      throw new DataException(change.causeAt(ConnectJson.header(record, RowHeaders.TABLE)));
     }
     return record;
   }

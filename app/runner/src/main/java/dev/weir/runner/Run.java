@@ -14,7 +14,7 @@ import dev.weir.join.WindowJoin;
 import dev.weir.join.io.BoundedRun;
 import dev.weir.join.plan.JoinOptions;
 import dev.weir.local.Folders;
-import dev.weir.mysql.SchemaAlert;
+import dev.weir.mysql.state.Change;
 import dev.weir.pipeline.Pipeline;
 import dev.weir.pipeline.StepName;
 import dev.weir.pipeline.StepType;
@@ -30,10 +30,12 @@ import java.time.temporal.ChronoUnit;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.UUID;
 import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
@@ -52,6 +54,7 @@ public final class Run implements AutoCloseable {
   private final Instant began = Instant.now().truncatedTo(ChronoUnit.MILLIS);
   private final Deque<AutoCloseable> resources = new ArrayDeque<>();
   private final Map<Pipeline.DataStream, WindowJoin> joins = new LinkedHashMap<>();
+  private final Set<String> stopsTold = new HashSet<>();
   private final KafkaAccess kafka;
   private final SinkOffsets sinks;
   private final ProgressFeed progress;
@@ -301,7 +304,7 @@ public final class Run implements AutoCloseable {
   /** An alert stops only its own stream's sinks, unless the run is to end with all delivered. */
   private void endOrGoOn(String step, String rawCause) {
     String cause = pipeline.redactor().clean(rawCause);
-    if (options.bounded() || !cause.startsWith(SchemaAlert.CAUSE)) {
+    if (options.bounded() || !cause.startsWith(Change.CAUSE)) {
       throw new RunException(step + ": " + cause);
     }
     say.accept(step + ": " + cause);
@@ -310,6 +313,13 @@ public final class Run implements AutoCloseable {
   private void until(BooleanSupplier done) throws InterruptedException {
     while (true) {
       worker.failures().forEach(this::endOrGoOn);
+      for (Pipeline.DataStream stream : pipeline.ownStreams()) {
+        progress
+            .of(stream.topic())
+            .sinksStopped(read::equals)
+            .filter(cause -> !stream.sinks().isEmpty() && stopsTold.add(stream.name() + cause))
+            .ifPresent(cause -> endOrGoOn(stream.topic(), cause));
+      }
       joins.forEach(
           (stream, join) ->
               join.failure()

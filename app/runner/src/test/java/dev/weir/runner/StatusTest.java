@@ -25,7 +25,8 @@ class StatusTest {
             state,
             new TreeMap<>(counts),
             null,
-            join));
+            join,
+            null));
   }
 
   @Test

@@ -19,6 +19,7 @@ import org.jspecify.annotations.Nullable;
  * @param source set by a source that is caught up or finished
  * @param join set by a join
  * @param counts totals since the task started
+ * @param sinksStopped why the stream's sinks must not go on, even if no row follows
  */
 @JsonInclude(JsonInclude.Include.NON_NULL)
 public record ProgressReport(
@@ -31,7 +32,8 @@ public record ProgressReport(
     State state,
     Map<String, Long> counts,
     @Nullable Source source,
-    @Nullable Join join) {
+    @Nullable Join join,
+    @JsonProperty("sinks_stopped") @Nullable String sinksStopped) {
   public static final int VERSION = 1;
 
   private static final ObjectMapper JSON =

@@ -11,6 +11,7 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.TreeMap;
 import java.util.function.LongBinaryOperator;
+import java.util.function.Predicate;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
@@ -117,6 +118,14 @@ public final class StreamProgress {
         .forEach(
             report -> report.counts().forEach((name, count) -> sums.merge(name, count, Long::sum)));
     return sums;
+  }
+
+  /** Why a writer says, in a read that {@code isCurrent}, that the sinks must not go on. */
+  public synchronized Optional<String> sinksStopped(Predicate<String> isCurrent) {
+    return all()
+        .filter(report -> isCurrent.test(report.read()))
+        .flatMap(report -> Stream.ofNullable(report.sinksStopped()))
+        .findFirst();
   }
 
   /** What holds the stream back by its silence since {@code time}, in words. */

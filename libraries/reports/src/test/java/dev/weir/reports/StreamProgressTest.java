@@ -17,7 +17,7 @@ class StreamProgressTest {
     progress.add(
         ProgressReport.parse(
             new ProgressReport(
-                    1, "w", task, tasks, read, 0, state, Map.of("rows", 2L), source, null)
+                    1, "w", task, tasks, read, 0, state, Map.of("rows", 2L), source, null, null)
                 .toJson()));
   }
 
@@ -70,6 +70,7 @@ class StreamProgressTest {
             State.FINISHED,
             Map.of(),
             new Source(10, List.of(5L), List.of(5L)),
+            null,
             null));
     assertThat(progress.silence(1)).isEmpty();
     report(0, 1, "", State.CAUGHT_UP, new Source(90, List.of(8L), List.of(9L)));

@@ -156,7 +156,7 @@ public final class Capture implements AutoCloseable {
       Checks.doubts(server).stream()
           .filter(told::add)
           .forEach(doubt -> LOG.warn("{}: {}", options.task().connector(), doubt));
-      session = new Session(options.debezium(), options.streams(), now, place, lanes, outbox);
+      session = new Session(options, now, place, lanes, outbox);
       standing.connected(true);
       return session;
     }

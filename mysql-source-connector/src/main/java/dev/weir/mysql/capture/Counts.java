@@ -1,16 +1,29 @@
 package dev.weir.mysql.capture;
 
+import dev.weir.mysql.state.Change;
 import dev.weir.reports.audit.SourceAudit;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 
-/** What a stream has passed on since its task started. Another thread reports it. */
+/**
+ * What a stream has passed on since its task started, and what stops its sinks. Another thread
+ * reports it.
+ */
 final class Counts {
   private final Map<String, Long> counts = new LinkedHashMap<>();
 
   private SourceAudit audit = new SourceAudit(Optional.empty());
+  private volatile Optional<Change> removals = Optional.empty();
+
+  Optional<Change> removals() {
+    return removals;
+  }
+
+  void setRemovals(Optional<Change> unaccepted) {
+    removals = unaccepted;
+  }
 
   void reportTo(SourceAudit own) {
     audit = own;

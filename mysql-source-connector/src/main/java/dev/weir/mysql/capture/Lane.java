@@ -33,13 +33,14 @@ final class Lane {
   private final Counts counts;
   private @Nullable Overlap overlap;
   private @Nullable Plan plan;
+  private int snapshotRequests;
 
   /**
    * How rows are made while the table's definition stays.
    *
-   * @param change the header that stops the sinks
+   * @param change what is to stop the sinks
    */
-  private record Plan(Schema schema, TableRows rows, Optional<String> change) {}
+  private record Plan(Schema schema, TableRows rows, Optional<Change> change) {}
 
   Lane(Table table, StreamOptions stream, StreamState state, Counts counts) {
     this.table = table;
@@ -66,23 +67,40 @@ final class Lane {
     return overlap == null ? 0 : overlap.size();
   }
 
+  /** Asks for a snapshot that is read after this point of the binlog. */
+  void requestSnapshot() {
+    overlap = new Overlap();
+    snapshotRequests++;
+    state.put(table.toString(), state.of(table.toString()).asCopied(false));
+  }
+
   /** Ends the snapshot, and gives what is to be done once Kafka has its rows. */
   Runnable endSnapshot() {
     overlap = null;
-    return () -> state.put(table.toString(), state.of(table.toString()).asCopied(true));
+    int served = snapshotRequests;
+    return () -> {
+      if (served == snapshotRequests) {
+        state.put(table.toString(), state.of(table.toString()).asCopied(true));
+      }
+    };
   }
 
   /** The rows that an event gives in this stream. */
   List<IdentifiedRow> rowsOf(Event event, String id) {
     if (event.kind() == Event.Kind.TRUNCATE) {
-      LOG.warn("{}: {} was truncated; the rows already sent for it stay", stream.topic(), table);
       counts.add("truncates", 1);
       return List.of();
     }
     try {
       Plan own = planFor(event);
       SourceRows.Rows made = stream.rows().of(id, () -> read(event, own.rows()));
-      own.change()
+      counts
+          .removals()
+          .map(
+              removal ->
+                  own.change().map(change -> removal.and(change, table.toString())).orElse(removal))
+          .or(own::change)
+          .map(Change::header)
           .ifPresent(
               text ->
                   made.kept()
@@ -130,8 +148,7 @@ final class Lane {
     Definition known = step.definition();
     if (!step.state().equals(before) && !before.definitions().isEmpty()) {
       LOG.warn(
-          "{}: {} has changed: {}. To send the values that this has given its older rows, raise"
-              + " generation",
+          "{}: {} has changed: {}",
           stream.topic(),
           table,
           known.after(before.definitions().get(before.definitions().size() - 1)));
@@ -140,9 +157,7 @@ final class Lane {
         new Plan(
             event.rowSchema(),
             new TableRows(event, known.type(), known.key(), stream.invalidDates()),
-            Optional.ofNullable(known.change())
-                .filter(stream.rules()::stopsAt)
-                .map(Change::header));
+            Optional.ofNullable(known.change()).filter(stream.rules()::stopsAt));
     // One that was taken for a thing of the past is judged again with the next event.
     plan = step.state().definitions().contains(known) ? next : null;
     return next;

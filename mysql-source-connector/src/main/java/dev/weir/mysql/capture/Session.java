@@ -2,6 +2,8 @@ package dev.weir.mysql.capture;
 
 import static java.util.stream.Collectors.toSet;
 
+import dev.weir.mysql.ddl.DdlEffect;
+import dev.weir.mysql.ddl.DdlEvent;
 import dev.weir.mysql.debezium.DebeziumOptions;
 import dev.weir.mysql.debezium.DebeziumTask;
 import dev.weir.mysql.row.Event;
@@ -13,6 +15,7 @@ import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -32,7 +35,13 @@ final class Session implements AutoCloseable {
 
   private static final long BOOKMARK_NANOS = Duration.ofSeconds(1).toNanos();
 
+  /** A migration has many statements, and a snapshot would make each next one wait. */
+  private static final Duration QUIET_AFTER_DDL = Duration.ofMinutes(1);
+
+  private static final Duration MAX_POSTPONEMENT = Duration.ofMinutes(10);
+
   private final DebeziumOptions options;
+  private final boolean drains;
   private final Position firstEnd;
   private final String server;
   private final Place place;
@@ -47,17 +56,15 @@ final class Session implements AutoCloseable {
   private boolean inFirstSnapshot;
   private long lastBookmark = System.nanoTime();
   private long snapshotRows;
+  private long postponedSinceNanos;
+  private long nextSnapshotNanos = System.nanoTime();
 
   private record Snapshot(DebeziumTask task, Set<Lane> lanes) {}
 
-  Session(
-      DebeziumOptions options,
-      List<StreamOptions> streams,
-      Position end,
-      Place place,
-      Lanes lanes,
-      Outbox outbox) {
-    this.options = options;
+  Session(ReaderOptions reader, Position end, Place place, Lanes lanes, Outbox outbox) {
+    List<StreamOptions> streams = reader.streams();
+    options = reader.debezium();
+    drains = reader.drains();
     firstEnd = end;
     server = end.server();
     this.place = place;
@@ -82,7 +89,8 @@ final class Session implements AutoCloseable {
     }
     // A backlog goes first, or its changes would repeat what the snapshot has.
     Set<Lane> waiting = lanes.uncopied();
-    if (beside.isEmpty() && !waiting.isEmpty() && (isAt(firstEnd) || full)) {
+    boolean due = isAt(firstEnd) && (drains || System.nanoTime() - nextSnapshotNanos >= 0);
+    if (beside.isEmpty() && !waiting.isEmpty() && (due || full)) {
       beside =
           Optional.of(
               new Snapshot(
@@ -149,6 +157,13 @@ final class Session implements AutoCloseable {
     beat.ifPresent(offset -> place.moveTo(offset, server));
     beat = Optional.empty();
     for (SourceRecord record : records) {
+      Optional<DdlEvent> statement = DdlEvent.of(record);
+      if (statement.isPresent()) {
+        // The first snapshot begins with statements of Debezium's own, which drop every table.
+        statement.filter(any -> !inFirstSnapshot).ifPresent(this::apply);
+        beat = Optional.empty();
+        continue;
+      }
       Optional<Event> event = Event.of(record);
       boolean streaming = DebeziumTask.isPastTheSnapshot(record, event);
       if (streaming && inFirstSnapshot) {
@@ -165,6 +180,9 @@ final class Session implements AutoCloseable {
 
   /** Only an event's last record moves the position, so that a crash cannot part its rows. */
   private void pass(Event event) {
+    if (event.kind() == Event.Kind.TRUNCATE) {
+      apply(DdlEvent.ofTruncate(event));
+    }
     Position before =
         place.position().orElseGet(() -> place.moveTo(event.record().sourceOffset(), server));
     List<Map.Entry<String, IdentifiedRow>> rows = rowsOf(event, lanes.of(event.table()));
@@ -173,6 +191,30 @@ final class Session implements AutoCloseable {
     for (int i = 0; i < rows.size(); i++) {
       outbox.add(
           rows.get(i).getKey(), rows.get(i).getValue(), i == rows.size() - 1 ? after : before);
+    }
+  }
+
+  /** A snapshot that the statement outdates is given up, and read again later. */
+  private void apply(DdlEvent statement) {
+    for (DdlEffect effect : statement.effects()) {
+      List<Lane> stale = lanes.apply(effect, statement.time());
+      if (!stale.isEmpty()) {
+        postponeSnapshots();
+      }
+      if (beside.isPresent() && !Collections.disjoint(beside.get().lanes(), stale)) {
+        beside.get().task().close();
+        beside = Optional.empty();
+      }
+    }
+  }
+
+  private void postponeSnapshots() {
+    long now = System.nanoTime();
+    if (now - nextSnapshotNanos >= 0) {
+      postponedSinceNanos = now;
+    }
+    if (now - postponedSinceNanos < MAX_POSTPONEMENT.toNanos()) {
+      nextSnapshotNanos = now + QUIET_AFTER_DDL.toNanos();
     }
   }
 

@@ -83,6 +83,7 @@ final class Standing implements AutoCloseable {
             ? OptionalLong.empty()
             : OptionalLong.of(now.through()),
         finished,
-        counts.now());
+        counts.now(),
+        counts.removals().map(change -> change.causeAt(null)));
   }
 }

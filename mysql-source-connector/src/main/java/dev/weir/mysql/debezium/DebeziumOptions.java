@@ -61,7 +61,7 @@ public record DebeziumOptions(Map<String, String> access, KafkaAccess kafka, Rea
           Map.entry("driver.yearIsDateType", "false"),
           Map.entry("converters", "exact"),
           Map.entry("exact.type", ExactValues.class.getName()),
-          // Only rows, truncates and heartbeats come.
+          // Only rows, truncates and heartbeats come, and from the binlog its schema changes.
           Map.entry("tombstones.on.delete", "false"),
           Map.entry("include.schema.changes", "false"),
           Map.entry("skipped.operations", "none"),
@@ -87,6 +87,7 @@ public record DebeziumOptions(Map<String, String> access, KafkaAccess kafka, Rea
   public Map<String, String> binlog(Collection<TablePattern> tables) {
     Map<String, String> options = forTables("", tables.stream().map(TablePattern::regex));
     options.put("snapshot.mode", "initial");
+    options.put("include.schema.changes", "true");
     options.put(HISTORY + ".store.only.captured.databases.ddl", "false");
     options.put(HISTORY + ".kafka.topic", topics.history());
     options.put(HISTORY + ".kafka.bootstrap.servers", kafka.servers());

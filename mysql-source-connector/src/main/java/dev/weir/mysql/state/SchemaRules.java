@@ -46,8 +46,9 @@ public record SchemaRules(Mode mode, int accepted) {
         settings.choice(ON_SCHEMA_CHANGE, Mode.class), settings.getInt(SCHEMA_VERSION));
   }
 
-  /** No sink can follow a change of the key unaided, whatever the mode. */
+  /** No sink can follow a change of the key or a removal of rows unaided, whatever the mode. */
   public boolean stopsAt(Change change) {
-    return change.version() > accepted && (mode == Mode.ALERT || change.ofKey());
+    return change.version() > accepted
+        && (mode == Mode.ALERT || change.ofKey() || change.removesRows());
   }
 }

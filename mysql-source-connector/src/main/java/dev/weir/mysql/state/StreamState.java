@@ -1,5 +1,11 @@
 package dev.weir.mysql.state;
 
+import static java.util.stream.Collectors.joining;
+
+import com.fasterxml.jackson.annotation.JsonSetter;
+import com.fasterxml.jackson.annotation.Nulls;
+import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
@@ -14,13 +20,51 @@ public record StreamState(StateTopic topic, String stream) {
    * The stream's own entry.
    *
    * @param changes those that have stopped its sinks; the first began schema version 2
+   * @param removals the versions of those changes that have removed rows which are in its topic
    */
-  record Head(Generation generation, List<String> changes) {
+  record Head(
+      Generation generation,
+      List<String> changes,
+      @JsonSetter(nulls = Nulls.AS_EMPTY) List<Integer> removals) {
+    private static final int REMOVALS_NAMED = 3;
+    private static final int MAX_SKIPPED_VERSIONS = 10_000;
+
+    /** With a removal of rows. One that is read again after a restart keeps its version. */
+    Head withRemoval(String what, int accepted) {
+      Head noted = changes.contains(what) ? this : noting(what, accepted);
+      return new Head(
+          generation,
+          noted.changes,
+          Stream.concat(removals.stream(), Stream.of(noted.versionOf(what))).distinct().toList());
+    }
+
+    /** The removals after this version, as one change. */
+    Optional<Change> removalsAfter(int accepted) {
+      List<Integer> versions = removals.stream().filter(version -> version > accepted).toList();
+      String what =
+          versions.stream()
+                  .limit(REMOVALS_NAMED)
+                  .map(version -> changes.get(version - 2))
+                  .collect(joining("; "))
+              + (versions.size() > REMOVALS_NAMED
+                  ? "; and " + (versions.size() - REMOVALS_NAMED) + " more"
+                  : "");
+      return versions.stream()
+          .max(Integer::compare)
+          .map(latest -> new Change(latest, false, true, what));
+    }
+
     /** With a change whose version is above this one. Shards that change alike share theirs. */
     Head noting(String change, int above) {
-      return versionOf(change) > above
-          ? this
-          : new Head(generation, Stream.concat(changes.stream(), Stream.of(change)).toList());
+      if (versionOf(change) > above) {
+        return this;
+      }
+      // A schema.version that is left from an earlier stream must not accept this change unseen.
+      int skipped = above > MAX_SKIPPED_VERSIONS ? 0 : Math.max(0, above - 1 - changes.size());
+      List<String> all = new ArrayList<>(changes);
+      all.addAll(Collections.nCopies(skipped, ""));
+      all.add(change);
+      return new Head(generation, List.copyOf(all), removals);
     }
 
     int versionOf(String change) {
@@ -53,11 +97,29 @@ public record StreamState(StateTopic topic, String stream) {
     topic.removeIf(
         key -> tableIn(key).filter(table -> !sameTopic || !matches.test(table)).isPresent());
     if (anew || !hasBegun(now)) {
-      topic.keys().stream()
-          .flatMap(key -> tableIn(key).stream())
-          .forEach(table -> put(table, of(table).asCopied(false)));
+      tables().forEach(table -> put(table, of(table).asCopied(false)));
     }
-    topic.put(PREFIX + stream, new Head(now, head().map(Head::changes).orElse(List.of())));
+    topic.put(
+        PREFIX + stream,
+        new Head(
+            now,
+            head().map(Head::changes).orElse(List.of()),
+            head().filter(head -> sameTopic).map(Head::removals).orElse(List.of())));
+  }
+
+  /** The tables that it has an entry for, as {@code database.table}. */
+  public List<String> tables() {
+    return topic.keys().stream().flatMap(key -> tableIn(key).stream()).sorted().toList();
+  }
+
+  /** Notes that rows are gone which the stream has passed on. */
+  public void noteRemoval(String what, SchemaRules rules) {
+    topic.put(PREFIX + stream, head().orElseThrow().withRemoval(what, rules.accepted()));
+  }
+
+  /** The removals of rows that the user has yet to accept. */
+  public Optional<Change> unacceptedRemovals(SchemaRules rules) {
+    return head().flatMap(head -> head.removalsAfter(rules.accepted()));
   }
 
   public TableState of(String table) {

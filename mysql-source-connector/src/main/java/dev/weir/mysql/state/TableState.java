@@ -22,6 +22,12 @@ public record TableState(boolean copied, List<Definition> definitions) {
   /** What is known after an event, and the definition that its rows follow. */
   public record Step(TableState state, Definition definition) {}
 
+  /** Whether the stream may have passed on a row that the table held before this time. */
+  public boolean hadRowsBefore(long time) {
+    return !definitions.isEmpty()
+        && (definitions.size() == REMEMBERED || definitions.get(0).since() <= time);
+  }
+
   public TableState asCopied(boolean isCopied) {
     return new TableState(isCopied, definitions);
   }
@@ -57,7 +63,7 @@ public record TableState(boolean copied, List<Definition> definitions) {
             latest.change() == null ? 1 : latest.change().version(), ofKey ? rules.accepted() : 1);
     Change change =
         ofKey || mode == SchemaRules.Mode.ALERT
-            ? new Change(versionOf.applyAsInt(what, above), ofKey, what)
+            ? new Change(versionOf.applyAsInt(what, above), ofKey, false, what)
             : latest.change();
     return adding(new Definition(seen.columns(), seen.key(), seen.since(), change));
   }

@@ -9,7 +9,8 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 
 class TableStateTest {
-  private StreamState.Head head = new StreamState.Head(new Generation(1, null), List.of());
+  private StreamState.Head head =
+      new StreamState.Head(new Generation(1, null), List.of(), List.of());
   private TableState state = TableState.UNKNOWN;
 
   private Definition see(SchemaRules.Mode mode, long time, String columns, String... key) {
@@ -32,7 +33,8 @@ class TableStateTest {
     Change change = see(alert, 20, "id int, a bigint, c date", "id").change();
     assertThat(change)
         .isEqualTo(
-            new Change(2, false, "a int became bigint, c date was added, b int was dropped"));
+            new Change(
+                2, false, false, "a int became bigint, c date was added, b int was dropped"));
 
     assertThat(see(alert, 15, "id int, a int, b int", "id").change()).isNull();
     assertThat(see(alert, 20, "id int, a bigint, c date", "id").change()).isEqualTo(change);
@@ -77,7 +79,7 @@ class TableStateTest {
     see(mode, 10, "id int, t timestamp(3)", "id", "t");
     assertThat(see(mode, 20, "id decimal(20,0), t timestamp(6)", "id", "t").change()).isNull();
     assertThat(see(mode, 30, "id string, t timestamp(6)", "id", "t").change())
-        .isEqualTo(new Change(2, true, "id decimal(20,0) became string"));
+        .isEqualTo(new Change(2, true, false, "id decimal(20,0) became string"));
   }
 
   @Test
@@ -90,6 +92,7 @@ class TableStateTest {
         .isEqualTo(
             new TableState(
                 true,
-                List.of(new Definition("id int", List.of("id"), 7, new Change(2, true, "w")))));
+                List.of(
+                    new Definition("id int", List.of("id"), 7, new Change(2, true, false, "w")))));
   }
 }

@@ -104,7 +104,8 @@ final class Reporter {
                 finished ? ProgressReport.State.FINISHED : live,
                 counts(),
                 null,
-                join)));
+                join,
+                null)));
     figures = figures();
     reportedAt = now;
     reportedFinished = finished;

@@ -125,13 +125,16 @@ public record PipelineStatus(
           && !step.type().isForeign()) {
         state = survey.map(asked -> asked.stateOfWriter(stream)).orElse(state);
       }
+      Optional<String> cause = found.flatMap(Deployed::cause);
+      Optional<String> stopped = survey.flatMap(asked -> asked.sinksStopped(stream));
+      if (state == Deployed.State.RUNNING && !step.equals(stream.writer()) && stopped.isPresent()) {
+        state = Deployed.State.FAILED;
+        cause = stopped;
+      }
       if (Wanted.hasConnector(step)) {
         steps.add(
             new StreamStatus.Step(
-                step.name(),
-                step.type().label(),
-                state,
-                found.flatMap(Deployed::cause).map(redactor::clean)));
+                step.name(), step.type().label(), state, cause.map(redactor::clean)));
       }
     }
     return new StreamStatus(

@@ -117,6 +117,11 @@ final class Survey {
     return reports.allFinished() ? Deployed.State.FINISHED : Deployed.State.RUNNING;
   }
 
+  /** A sink fails only at a row, so its stream's writer tells of a stop that no row follows. */
+  Optional<String> sinksStopped(Pipeline.DataStream stream) {
+    return progressOf(stream).sinksStopped(anyRead -> true);
+  }
+
   private StreamProgress progressOf(Pipeline.DataStream stream) {
     return progress.getOrDefault(SideTopics.progress(stream.topic()), new StreamProgress());
   }

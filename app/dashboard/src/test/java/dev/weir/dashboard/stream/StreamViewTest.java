@@ -33,7 +33,8 @@ class StreamViewTest {
         Map.of(),
         null,
         new ProgressReport.Join(
-            watermark, List.of(new ProgressReport.Window(0, 60, rows)), null, 1, "left"));
+            watermark, List.of(new ProgressReport.Window(0, 60, rows)), null, 1, "left"),
+        null);
   }
 
   @Test

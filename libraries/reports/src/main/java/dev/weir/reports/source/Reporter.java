@@ -70,7 +70,8 @@ final class Reporter {
             promise == null ? ProgressReport.State.BACKLOG : caughtUp,
             now.counts(),
             promise,
-            null);
+            null,
+            now.sinksStopped().orElse(null));
     // A report that is lost is only silence, and the next one replaces it.
     var unused = clients.send(SideTopics.progress(options.topic()), report.toJson());
   }

@@ -1,6 +1,7 @@
 package dev.weir.reports.source;
 
 import java.util.Map;
+import java.util.Optional;
 import java.util.OptionalLong;
 
 /**
@@ -8,5 +9,14 @@ import java.util.OptionalLong;
  *
  * @param through a time at which its origin held nothing that Kafka has not acknowledged by now
  * @param finished whether a bounded read has ended, with all of it acknowledged
+ * @param sinksStopped why the stream's sinks must not go on, even if no row follows
  */
-public record SourceStatus(OptionalLong through, boolean finished, Map<String, Long> counts) {}
+public record SourceStatus(
+    OptionalLong through,
+    boolean finished,
+    Map<String, Long> counts,
+    Optional<String> sinksStopped) {
+  public SourceStatus(OptionalLong through, boolean finished, Map<String, Long> counts) {
+    this(through, finished, counts, Optional.empty());
+  }
+}

@@ -1,0 +1,189 @@
+package dev.weir.it;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.weir.it.support.Broker;
+import dev.weir.it.support.Built;
+import dev.weir.it.support.Command;
+import dev.weir.it.support.Eventually;
+import dev.weir.it.support.Mysql;
+import dev.weir.it.support.Search;
+import dev.weir.it.support.Servers;
+import dev.weir.it.support.Worker;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Order;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+/** Statements for which MySQL logs no rows: the sinks follow them, or stop. */
+@Order(1)
+@Tag("ci")
+class MysqlStatementsIT {
+  private static Mysql mysql;
+  private final String name = Built.uniqueName();
+  private final Map<String, String> variables = new HashMap<>();
+  @TempDir private Path folder;
+
+  @BeforeAll
+  static void start() {
+    Mysql.assumeAvailable();
+    mysql = new Mysql(true);
+  }
+
+  @AfterAll
+  static void stop() {
+    Optional.ofNullable(mysql).ifPresent(Mysql::close);
+  }
+
+  @Test
+  void oldRowsFollowAnAlterAndAnOnlineSchemaChange() throws IOException {
+    create("added", "ghost", "percona", "cut", "empty");
+    sql("DELETE FROM `empty`");
+    write(stream("all", "added|ghost|percona|cut|empty|renamed", 1));
+    weir("run", "--bounded").succeeds();
+
+    sql(
+        """
+        UPDATE added SET n = 3 WHERE id = 1; ALTER TABLE added ADD c INT NOT NULL DEFAULT 7, DROP n;
+        CREATE TABLE _ghost_gho LIKE ghost; ALTER TABLE _ghost_gho ADD c INT DEFAULT 8;
+        INSERT INTO _ghost_gho (id, n) SELECT * FROM ghost;
+        rename /* gh-ost */ table ghost to _ghost_del, _ghost_gho to ghost; DROP TABLE _ghost_del;
+        CREATE TABLE _percona_new LIKE percona; ALTER TABLE _percona_new ADD c INT DEFAULT 9;
+        INSERT INTO _percona_new (id, n) SELECT * FROM percona;
+        RENAME TABLE percona TO _percona_old, _percona_new TO percona; DROP TABLE _percona_old;
+        CREATE TABLE other LIKE cut; INSERT INTO other VALUES (5, 5); ALTER TABLE other RENAME renamed;
+        TRUNCATE `empty`
+        """);
+    weir("run", "--bounded").succeeds();
+    Stream.of("added", "ghost", "percona", "cut", "renamed").forEach(this::assertEqualToSelect);
+
+    // The table is gone by the time that its snapshot is due.
+    sql("ALTER TABLE `empty` ADD c INT NOT NULL; DROP TABLE `empty`");
+    weir("run", "--bounded").succeeds();
+
+    sql("TRUNCATE cut");
+    assertThat(weir("run", "--bounded").exits(1).err())
+        .contains(name + ".cut was truncated at", "set the source's schema_version to 2");
+  }
+
+  @Test
+  void removedRowsStopOnlyTheirOwnStreamsSinks() throws IOException {
+    variables.put("CONNECT_URL", Worker.shared().url(""));
+    create("cut", "remade", "swapped", "parted", "free");
+    sql("ALTER TABLE parted PARTITION BY HASH (id) PARTITIONS 2");
+    String streams =
+        stream("remade", "remade", 1)
+            + stream("swapped", "swapped", 1)
+            + stream("parted", "parted", 1)
+            + stream("free", "free", 1);
+    write(stream("cut", "cut", 1) + streams);
+    weir("apply").succeeds();
+    Eventually.holds(
+        () -> Stream.of("cut", "remade", "swapped", "parted").forEach(this::assertEqualToSelect));
+
+    sql(
+        """
+        TRUNCATE cut; INSERT INTO cut VALUES (3, 3);
+        DROP TABLE remade; CREATE TABLE remade LIKE free;
+        CREATE TABLE fresh LIKE free; RENAME TABLE swapped TO tmp, fresh TO swapped, tmp TO fresh;
+        ALTER TABLE parted TRUNCATE PARTITION p0;
+        UPDATE free SET n = 9
+        """);
+    Eventually.holds(() -> assertEqualToSelect("free"));
+    Eventually.holds(
+        () ->
+            assertThat(status())
+                .containsPattern("search +failed .*cut was truncated at .* schema_version to 2")
+                .containsPattern("search +failed .*remade was dropped at .* created anew")
+                .containsPattern("search +failed .*swapped was renamed to .*replaced by fresh")
+                .containsPattern("search +failed .*parted lost a partition")
+                .containsPattern("\nfree +running"));
+    assertThat(documents("cut")).map(row -> row.get("id")).containsExactlyInAnyOrder("1", "2");
+
+    write(stream("cut", "cut", 2) + streams);
+    weir("apply").succeeds();
+    Eventually.holds(() -> assertThat(documents("cut")).hasSize(3));
+    Eventually.holds(
+        () ->
+            assertThat(status())
+                .containsPattern("\ncut +running")
+                .containsPattern("\nremade +failed"));
+    weir("delete", "--topics").succeeds();
+  }
+
+  private void create(String... tables) {
+    mysql.run("CREATE DATABASE " + name);
+    for (String table : tables) {
+      sql(
+          "CREATE TABLE `%s` (id INT PRIMARY KEY, n INT); INSERT INTO `%<s` VALUES (1, 1), (2, 2)"
+              .formatted(table));
+    }
+  }
+
+  private void sql(String script) {
+    mysql.run("USE " + name + "; " + script);
+  }
+
+  private String stream(String stream, String tables, int schemaVersion) {
+    return """
+    %s:
+      partitions: 1
+      source: {use: db, database: %s, table: '%s', schema_version: %d}
+      sinks:
+        search: {type: elasticsearch, connection_url: '${env:ES_URL}', index: '{table}'}
+    """
+        .formatted(stream, name, tables, schemaVersion)
+        .indent(2);
+  }
+
+  private void write(String streams) throws IOException {
+    Files.writeString(
+        folder.resolve("p.yaml"),
+        "name: %s\nkafka: {bootstrap.servers: '%s'}\n%sstreams:\n%s"
+            .formatted(name, Broker.shared().servers(), mysql.connection(), streams));
+  }
+
+  private Command weir(String... arguments) {
+    return Command.weir(
+        folder,
+        Servers.environment(variables),
+        Stream.concat(Stream.of(arguments), Stream.of("p.yaml")).toArray(String[]::new));
+  }
+
+  private String status() {
+    Command status = weir("status");
+    status.process().onExit().join();
+    return status.out();
+  }
+
+  private List<Map<String, String>> documents(String table) {
+    List<Map<String, String>> rows = new ArrayList<>();
+    for (JsonNode hit : Search.hits(name + "." + table + "*")) {
+      Map<String, String> row = new HashMap<>();
+      hit.get("_source")
+          .properties()
+          .forEach(field -> row.put(field.getKey(), field.getValue().asText()));
+      rows.add(row);
+    }
+    return rows;
+  }
+
+  private void assertEqualToSelect(String table) {
+    assertThat(documents(table))
+        .as(table)
+        .isNotEmpty()
+        .containsExactlyInAnyOrderElementsOf(mysql.rows("SELECT * FROM " + name + "." + table));
+  }
+}

@@ -1,0 +1,39 @@
+package dev.weir.mysql.ddl;
+
+import dev.weir.mysql.row.Table;
+import java.util.Locale;
+import org.jspecify.annotations.Nullable;
+
+/** What a statement does to the rows of a table. */
+public sealed interface DdlEffect {
+  /**
+   * Rows are gone, with no delete in the binlog.
+   *
+   * @param database null if the statement does not tell
+   * @param table null for all tables of the database
+   * @param how a phrase that follows the table's name, such as "was truncated"
+   */
+  record RowsRemoved(@Nullable String database, @Nullable String table, String how)
+      implements DdlEffect {
+    public static RowsRemoved from(Table table, String how) {
+      return new RowsRemoved(table.database(), table.name(), how);
+    }
+
+    /** Takes {@code database.table}. Letter case is ignored, as some servers ignore it. */
+    public boolean matches(String qualifiedName) {
+      String name = qualifiedName.toLowerCase(Locale.ROOT);
+      String prefix = (database + ".").toLowerCase(Locale.ROOT);
+      if (table == null) {
+        return name.startsWith(prefix);
+      }
+      String own = table.toLowerCase(Locale.ROOT);
+      return database == null ? name.endsWith("." + own) : name.equals(prefix + own);
+    }
+  }
+
+  /** The table has rows that the binlog never showed under its name. */
+  record RowsAdded(Table table) implements DdlEffect {}
+
+  /** The table has the same rows, which may have other columns or values. */
+  record ValuesChanged(Table table) implements DdlEffect {}
+}

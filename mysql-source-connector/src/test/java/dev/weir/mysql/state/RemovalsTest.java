@@ -1,0 +1,82 @@
+package dev.weir.mysql.state;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.util.List;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
+
+class RemovalsTest {
+  private static final String WITHOUT_REMOVALS =
+      "{\"generation\":{\"number\":1,\"topic\":\"x\"},\"changes\":[\"a int was added\"]}";
+
+  private final StreamState.Head head =
+      StoredJson.read(WITHOUT_REMOVALS.getBytes(UTF_8), StreamState.Head.class);
+
+  @Test
+  void anEntryThatListsNoRemovalsStopsNothing() {
+    assertThat(head.changes()).containsExactly("a int was added");
+    assertThat(head.removalsAfter(1)).isEmpty();
+  }
+
+  @Test
+  void aRemovalThatIsReadAgainKeepsItsVersion() {
+    StreamState.Head later =
+        head.withRemoval("first", 1).withRemoval("second", 1).withRemoval("first", 1);
+    later = StoredJson.read(StoredJson.write(later), StreamState.Head.class);
+
+    assertThat(later.removalsAfter(2)).contains(new Change(4, false, true, "first; second"));
+    assertThat(later.removalsAfter(3)).contains(new Change(4, false, true, "second"));
+    assertThat(later.removalsAfter(4)).isEmpty();
+  }
+
+  @Test
+  void aVersionThatWasAcceptedBeforehandAcceptsNoNewRemoval() {
+    StreamState.Head later = head.withRemoval("a", 5);
+
+    assertThat(later.removalsAfter(5)).contains(new Change(6, false, true, "a"));
+    assertThat(later.withRemoval("a", 6).removalsAfter(6)).as("read again").isEmpty();
+  }
+
+  @Test
+  void aLaterChangeOfColumnsDoesNotHideARemoval() {
+    Change both =
+        new Change(2, false, true, "s.t was dropped")
+            .and(new Change(3, false, false, "c int was added"), "s.t");
+
+    assertThat(both.causeAt("s.t"))
+        .contains("s.t was dropped; in s.t, c int was added", "schema_version to 3");
+  }
+
+  @Test
+  void manyRemovalsAreCounted() {
+    assertThat(
+            head.withRemoval("a", 1)
+                .withRemoval("b", 1)
+                .withRemoval("c", 1)
+                .withRemoval("d", 1)
+                .removalsAfter(1))
+        .contains(new Change(6, false, true, "a; b; c; and 1 more"));
+  }
+
+  @ParameterizedTest
+  @EnumSource
+  void aRemovalStopsTheSinksInEveryModeUntilItIsAccepted(SchemaRules.Mode mode) {
+    Change removal = Change.parse(head.withRemoval("a", 1).removalsAfter(1).orElseThrow().header());
+
+    assertThat(new SchemaRules(mode, 2).stopsAt(removal)).isTrue();
+    assertThat(new SchemaRules(mode, 3).stopsAt(removal)).isFalse();
+  }
+
+  @Test
+  void onlyRowsFromBeforeAStatementCanBeLeftBehind() {
+    TableState table =
+        new TableState(true, List.of(new Definition("id int", List.of("id"), 20, null)));
+
+    assertThat(TableState.UNKNOWN.hadRowsBefore(30)).isFalse();
+    assertThat(table.hadRowsBefore(10)).isFalse();
+    assertThat(table.hadRowsBefore(20)).isTrue();
+  }
+}
