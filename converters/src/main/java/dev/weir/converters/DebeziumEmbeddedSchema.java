@@ -16,8 +16,11 @@ import dev.weir.rows.RowType;
 import dev.weir.rows.connect.ConnectLogicalTypes;
 import dev.weir.rows.read.ComplexTypeJsonReader;
 import dev.weir.rows.read.JsonRowReader;
+import dev.weir.rows.read.ParseRules;
+import dev.weir.rows.read.TimeParsingOptions;
 import dev.weir.rows.read.ValueReader;
 import dev.weir.rows.read.ValueReaders;
+import dev.weir.rows.read.ValueSpellings;
 import dev.weir.rows.scan.JsonSlice;
 import dev.weir.rows.scan.LazyJsonObject;
 import io.debezium.data.Envelope.FieldName;
@@ -48,10 +51,16 @@ final class DebeziumEmbeddedSchema {
           IsoTime.SCHEMA_NAME, Temporal.of(Temporal.TimeKind.TIME),
           IsoTimestamp.SCHEMA_NAME, Temporal.of(Temporal.TimeKind.TIMESTAMP));
 
+  /** These types' names do not say how many digits they have, and none may be dropped. */
+  private static final ValueReaders WHOLE_FRACTIONS =
+      new ValueReaders(
+          TimeParsingOptions.DEFAULT,
+          new ParseRules(ParseRules.ParseStyle.WEIR, false, ValueSpellings.ANY, true));
+
   /** How a field is sent. An {@code encoded} value needs converting, as a count of days does. */
   private record WireType(ColumnType type, ValueReader reader, boolean encoded) {
-    static WireType time(ColumnType type, ValueReader finite, boolean encoded) {
-      return new WireType(type, DebeziumTimeReaders.withInfinities(type, finite), encoded);
+    static WireType time(ColumnType type, ValueReader finite, boolean encoded, boolean nested) {
+      return new WireType(type, DebeziumTimeReaders.withInfinities(type, finite, !nested), encoded);
     }
 
     static WireType plain(ColumnType type) {
@@ -121,7 +130,8 @@ final class DebeziumEmbeddedSchema {
     ValueReader target =
         DebeziumTimeReaders.withInfinities(
             declared.type(),
-            new ValueReaders(fallback.timeOptions(), fallback.rules()).of(declared.type()));
+            new ValueReaders(fallback.timeOptions(), fallback.rules()).of(declared.type()),
+            false);
     boolean isTime = wire.type() instanceof Temporal || wire.type() == Plain.DATE;
     boolean keepNumeric = declared.type().isNumber() && isTime;
     if (!wire.encoded() || keepNumeric) {
@@ -139,9 +149,7 @@ final class DebeziumEmbeddedSchema {
 
       @Override
       public @Nullable Object read(JsonParser parser) throws IOException {
-        String infinity =
-            isTime ? DebeziumTimeReaders.infinity(wire.type(), parser.getText()) : null;
-        Object value = infinity != null ? infinity : wire.reader().read(parser);
+        Object value = wire.reader().read(parser);
         return value == null ? null : parse(Json.plainText(value));
       }
     };
@@ -163,11 +171,16 @@ final class DebeziumEmbeddedSchema {
     } else if (ZonedTimestamp.SCHEMA_NAME.equals(name) && !nested) {
       ColumnType instant = Temporal.of(Temporal.TimeKind.TIMESTAMP_TZ);
       return WireType.time(
-          instant, CanalMysqlTypes.withTextFallback(instant, PLAIN.of(instant)), false);
+          instant,
+          CanalMysqlTypes.withTextFallback(instant, WHOLE_FRACTIONS.of(instant)),
+          false,
+          false);
     } else if (name != null && ISO_TYPES.containsKey(name)) {
       ColumnType type = ISO_TYPES.get(name);
-      ValueReader wallClock = PLAIN.of(type);
-      return WireType.time(type, text -> wallClock.parse(DebeziumTimeReaders.withoutZ(text)), true);
+      ValueReader exact = WHOLE_FRACTIONS.of(type);
+      ValueReader wallClock = nested ? exact : CanalMysqlTypes.withTextFallback(type, exact);
+      return WireType.time(
+          type, text -> wallClock.parse(DebeziumTimeReaders.withoutZ(text)), true, nested);
     }
     return switch (String.valueOf(field.text("type"))) {
       case "boolean" -> WireType.plain(Plain.BOOLEAN);
@@ -212,7 +225,8 @@ final class DebeziumEmbeddedSchema {
     return WireType.time(
         asText ? Plain.STRING : timeType.type(),
         text -> text.isBlank() ? null : reader.parse(text),
-        true);
+        true,
+        nested);
   }
 
   private static WireType decimal(LazyJsonObject parameters) {

@@ -6,7 +6,6 @@ import dev.weir.rows.ColumnType.Plain;
 import dev.weir.rows.ColumnType.Temporal;
 import dev.weir.rows.DecodeException;
 import dev.weir.rows.read.ValueReader;
-import dev.weir.rows.read.ValueReaders;
 import java.io.IOException;
 import java.time.LocalDate;
 import java.time.temporal.ChronoUnit;
@@ -58,22 +57,22 @@ final class DebeziumTimeReaders {
     return (isDate ? MIN_DATES : MIN_TIMESTAMPS).contains(text) ? MINUS_INFINITY : null;
   }
 
-  /** A reader that gives the type's last or first value for an infinite time. */
-  static ValueReader withInfinities(ColumnType type, ValueReader finite) {
+  /** No date or timestamp holds an infinite time. It is text if {@code asText}, or an error. */
+  static ValueReader withInfinities(ColumnType type, ValueReader finite, boolean asText) {
     if (type != Plain.DATE && !type.isTimestamp()) {
       return finite;
     }
-    boolean nanos = type instanceof Temporal timestamp && timestamp.precision() > 6;
-    boolean isDate = type == Plain.DATE;
-    ValueReader iso = ValueReaders.PLAIN.of(type);
-    Object min = iso.parse((nanos ? "1678-01-01" : "0001-01-01") + (isDate ? "" : "T00:00:00"));
-    Object max =
-        iso.parse((nanos ? "2261-12-31" : "9999-12-31") + (isDate ? "" : "T23:59:59.999999999"));
     return new ValueReader() {
       @Override
       public @Nullable Object parse(String text) {
         String infinity = infinity(type, text);
-        return infinity == null ? finite.parse(text) : infinity.equals(INFINITY) ? max : min;
+        if (infinity != null && !asText) {
+          throw DecodeException.invalidValue(
+              type,
+              infinity,
+              "; declare the column string, or set invalid.values to set_null to write null");
+        }
+        return infinity == null ? finite.parse(text) : infinity;
       }
 
       @Override

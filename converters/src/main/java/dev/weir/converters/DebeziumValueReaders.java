@@ -53,14 +53,14 @@ final class DebeziumValueReaders extends ValueReaders {
       return new DebeziumDecimalReader(base, 0, Optional.of(DecimalEncoding.TEXT));
     } else if (type == ColumnType.Plain.DATE) {
       ValueReader iso = text -> base.parse(DebeziumTimeReaders.withoutZ(text));
-      return withInfinities(type, withNumbers(iso, DebeziumTimeReaders::parseEpochDay));
+      return withInfinities(type, withNumbers(iso, DebeziumTimeReaders::parseEpochDay), false);
     } else if (type instanceof Temporal time && time.kind() == Temporal.TimeKind.TIME) {
       LongFunction<Object> timeOfDay = ConnectLogicalTypes.time(time.precision()).converter();
       return withNumbers(
           text -> base.parse(DebeziumTimeReaders.withoutZ(text)),
           number -> timeOfDay.apply(DebeziumTimeReaders.parseTimeOfDay(number, time)));
     } else if (type instanceof Temporal timestamp) {
-      return withInfinities(type, withNumbers(base, wallClockParser(timestamp)));
+      return withInfinities(type, withNumbers(base, wallClockParser(timestamp)), false);
     }
     return base;
   }
@@ -90,7 +90,7 @@ final class DebeziumValueReaders extends ValueReaders {
       TimeParsingOptions options =
           new TimeParsingOptions(
               ZoneOffset.UTC, Optional.empty(), Optional.empty(), Optional.of(unit));
-      byUnit.put(unit, new ValueReaders(options).of(local));
+      byUnit.put(unit, new ValueReaders(options, rules().withAnySpelling()).of(local));
     }
     return number -> {
       ChronoUnit unit =

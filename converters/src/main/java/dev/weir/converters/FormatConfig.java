@@ -202,7 +202,8 @@ public final class FormatConfig {
     return new ParseRules(
         config.choice(PARSE_STYLE, ParseRules.ParseStyle.class),
         config.choice(INVALID_VALUES, InvalidValueHandling.class) == InvalidValueHandling.SET_NULL,
-        config.choice(VALUE_SPELLINGS, ValueSpellings.class));
+        config.choice(VALUE_SPELLINGS, ValueSpellings.class),
+        true);
   }
 
   ValueReaders readers() {

@@ -73,8 +73,6 @@ class ParseStyleTest {
           flink => set_null => json => v array<int> => {'v':[1,} => invalid JSON
           flink => set_null => text => a int => 1,2 => it has 2 fields
           seatunnel => error => json => v decimal(4,2) => {'v':1.005} => more fraction digits
-          seatunnel => error => json => v timestamp => {'v':'2024-05-20T10:00:00.123456001'} => "timestamp(9)" to keep
-          seatunnel => error => text => v time => 10:00:00.1234567 => "time(9)" to keep
           """)
   void rejectsTheMessage(
       String style, String invalid, String format, String schema, String message, String reason) {
@@ -89,9 +87,54 @@ class ParseStyleTest {
     "timestamp(6), 2024-05-20T10:00:00.123456789, 2024-05-20T10:00:00.123456",
     "timestamp(9), 2024-05-20T10:00:00.123456789, 2024-05-20T10:00:00.123456789"
   })
-  void seaTunnelsStyleDropsDigitsOnlyAsDeclared(String type, String text, String value) {
+  void dropsDigitsOnlyAsDeclared(String type, String text, String value) {
     assertThat(read("seatunnel", "error", "json", "v " + type, "{'v':'" + text + "'}"))
         .containsExactly("- {'v':'" + value + "'}");
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiterString = " => ",
+      quoteCharacter = '~',
+      textBlock =
+          """
+          json => timestamp => {'v':'2024-05-20T10:00:00.123456001'}
+          json => timestamp_tz => {'v':1716199200123456789}
+          json => timestamp => {'v':1716199200.1234567}
+          json => array<row<t time>> => {'v':[{'t':'10:00:00.1234567'}]}
+          text => time => 10:00:00.1234567
+          text => timestamp => 20240520100000.1234567
+          canal_json => timestamp => {'type':'INSERT','data':[{'v':'2024-05-20 10:00:00.1234567'}]}
+          debezium_json => timestamp => {'op':'c','after':{'v':1716199200123456789}}
+          """)
+  void rejectsDigitsThatTheDefaultPrecisionWouldDrop(String format, String type, String message) {
+    for (String style : List.of("weir", "flink", "seatunnel")) {
+      for (String invalid : List.of("error", "set_null")) {
+        assertThatThrownBy(() -> read(style, invalid, format, "v " + type, message))
+            .hasMessageContaining("(9) to keep them");
+      }
+    }
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "NanoTimestamp, 1716199200123456789",
+    "IsoTimestamp, \"2024-05-20T10:00:00.123456789Z\"",
+    "ZonedTimestamp, \"2024-05-20T10:00:00.123456789Z\""
+  })
+  void keepsTheNanosecondsOfAnEventWithItsOwnSchema(String type, String value) {
+    String event =
+        ("{'schema':{'fields':[{'field':'after','fields':[{'field':'v','name':'io.debezium.time.%s'}]}]},"
+                + "'payload':{'op':'c','after':{'v':%s}}}")
+            .formatted(type, value);
+    for (List<String> rows :
+        List.of(
+            shown(Map.of("format", "debezium_json"), event.replace('\'', '"')),
+            read("weir", "error", "debezium_json", "v timestamp(9)", event))) {
+      assertThat(rows).singleElement().asString().contains("2024-05-20T10:00:00.123456789");
+    }
+    assertThatThrownBy(() -> read("seatunnel", "error", "debezium_json", "v timestamp", event))
+        .hasMessageContaining("timestamp(9) to keep them");
   }
 
   @ParameterizedTest

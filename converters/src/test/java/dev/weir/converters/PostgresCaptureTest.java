@@ -27,10 +27,13 @@ class PostgresCaptureTest {
 
   @ParameterizedTest
   @ValueSource(strings = {"adaptive", "isostring", "connect", "nanoseconds"})
-  void anInfiniteTimeIsTheLastOrFirstValueOfItsTypeAndTextInAString(String mode)
-      throws IOException {
+  void anInfiniteTimeIsTextOrIsRejected(String mode) throws IOException {
     List<Row> own = rows(mode, true, "table.include", "times");
-    assertThat(own).map(Row::columns).containsOnly(own.get(0).columns());
+    assertThat(json(own.get(1).value()))
+        .contains("'d':'infinity'", "'ts':'infinity'", "'tz':'infinity'");
+    assertThat(json(own.get(2).value()))
+        .contains("'d':'-infinity'", "'ts':'-infinity'", "'tz':'-infinity'");
+    assertThat(own.get(1).columns()).contains("d string");
     assertThat(json(own.get(0).value()))
         .contains("'d':'2024-05-20','t':'04:05:11.789'", "'ms':'2024-05-20T02:28:57.123'");
     assertThat(
@@ -40,6 +43,10 @@ class PostgresCaptureTest {
             "{'d':'infinity','ts':'infinity','tz':'infinity'}",
             "{'d':'-infinity','ts':'-infinity','tz':'-infinity'}");
     for (boolean embedded : List.of(true, false)) {
+      for (String column : List.of("d date", "ms timestamp", "tz timestamp_tz(3)")) {
+        assertThatThrownBy(() -> shown(mode, embedded, "table.include", "times", "schema", column))
+            .hasMessageContaining("\"infinity\" is not a");
+      }
       assertThat(
               shown(
                   mode,
@@ -47,11 +54,10 @@ class PostgresCaptureTest {
                   "table.include",
                   "times",
                   "schema",
-                  "d date, ms timestamp, tz timestamp_tz(3)"))
-          .containsExactly(
-              "{'d':'2024-05-20','ms':'2024-05-20T02:28:57.123','tz':'2024-05-20T02:28:57Z'}",
-              "{'d':'9999-12-31','ms':'9999-12-31T23:59:59.999999','tz':'9999-12-31T23:59:59.999Z'}",
-              "{'d':'0001-01-01','ms':'0001-01-01T00:00:00','tz':'0001-01-01T00:00:00Z'}");
+                  "d date",
+                  "invalid.values",
+                  "set_null"))
+          .containsExactly("{'d':'2024-05-20'}", "{'d':null}", "{'d':null}");
     }
   }
 
@@ -65,6 +71,8 @@ class PostgresCaptureTest {
                     "times",
                     "schema",
                     "t time, ts timestamp",
+                    "invalid.values",
+                    "set_null",
                     "time.zone",
                     "Asia/Tokyo")
                 .get(0))

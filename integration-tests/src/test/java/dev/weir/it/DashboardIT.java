@@ -21,6 +21,7 @@ import java.net.http.HttpResponse;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Instant;
+import java.time.temporal.ChronoUnit;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -264,7 +265,11 @@ class DashboardIT {
         ".node", "events running", "search running", "lake running", "uploads running");
     pipeline.stopDestinations();
     // This row is later than any that the bucket's source has read, so its window stays open.
-    pipeline.events().send(List.of("{\"id\": 1, \"t\": \"" + Instant.now() + "\"}"));
+    pipeline
+        .events()
+        .send(
+            List.of(
+                "{\"id\": 1, \"t\": \"" + Instant.now().truncatedTo(ChronoUnit.MILLIS) + "\"}"));
     browser.awaitTexts(".node", "search retrying", "events running");
     pipeline.stopQueue();
     browser.awaitTexts(

@@ -51,15 +51,14 @@ final class DateTimeParser {
     return parsed == null ? null : parsed.local().toLocalDate();
   }
 
-  static LocalTime parseTime(String text, Temporal type) {
+  static LocalTime parseTime(String text, Temporal type, ParseRules rules) {
     Matcher parts = TIME_ONLY.matcher(text);
     if (!parts.matches()) {
       throw DecodeException.invalidValue(type, text, "; write it as 10:00:00");
     }
     try {
       LocalTime time = timeOfDay(parts, 1);
-      return time.withNano(
-          EpochTimeParser.truncateNanos(time.get(ChronoField.NANO_OF_SECOND), type.precision()));
+      return time.withNano(rules.fraction(time.get(ChronoField.NANO_OF_SECOND), type, text));
     } catch (DateTimeException e) {
       throw DecodeException.invalidValue(type, text, ": it is outside a day");
     }

@@ -51,10 +51,6 @@ final class EpochTimeParser {
     throw DecodeException.invalidValue(type, text, ": " + reason + "; set epoch.unit");
   }
 
-  static int truncateNanos(int nanos, int precision) {
-    return nanos - nanos % NANOS_BY_PRECISION[precision];
-  }
-
   private static boolean isInRange(BigDecimal seconds, BigDecimal from, BigDecimal until) {
     return seconds.compareTo(from) >= 0 && seconds.compareTo(until) < 0;
   }

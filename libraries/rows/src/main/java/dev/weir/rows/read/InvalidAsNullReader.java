@@ -13,6 +13,9 @@ record InvalidAsNullReader(ValueReader reader) implements ValueReader {
     try {
       return reader.parse(text);
     } catch (DecodeException e) {
+      if (e.isValidValue()) {
+        throw e;
+      }
       return null;
     }
   }
@@ -24,6 +27,9 @@ record InvalidAsNullReader(ValueReader reader) implements ValueReader {
     try {
       return reader.read(parser);
     } catch (DecodeException e) {
+      if (e.isValidValue()) {
+        throw e;
+      }
       // The reader may have stopped inside the value.
       while (parser.getParsingContext().getNestingDepth() > depth) {
         parser.nextToken();

@@ -3,14 +3,19 @@ package dev.weir.rows.read;
 import dev.weir.rows.Column;
 import dev.weir.rows.ColumnType;
 import dev.weir.rows.ColumnType.Plain;
+import dev.weir.rows.DecodeException;
 
 /**
  * How strictly the fields of a message are read.
  *
  * @param nullsInvalid whether a value that is not of its type becomes null, where null is allowed
+ * @param checksFractions whether a time is rejected if the default precision would drop its digits.
+ *     That holds for a source's messages, and not for casts or for rows that are already in a topic
  */
-public record ParseRules(ParseStyle style, boolean nullsInvalid, ValueSpellings spellings) {
-  public static final ParseRules EXACT = new ParseRules(ParseStyle.WEIR, false, ValueSpellings.ANY);
+public record ParseRules(
+    ParseStyle style, boolean nullsInvalid, ValueSpellings spellings, boolean checksFractions) {
+  public static final ParseRules EXACT =
+      new ParseRules(ParseStyle.WEIR, false, ValueSpellings.ANY, false);
 
   /** Whose results to give where the engines differ. */
   public enum ParseStyle {
@@ -26,12 +31,12 @@ public record ParseRules(ParseStyle style, boolean nullsInvalid, ValueSpellings 
 
   /** The same rules for values that must not become null, such as those of a key. */
   public ParseRules rejectingInvalid() {
-    return new ParseRules(style, false, spellings);
+    return new ParseRules(style, false, spellings, checksFractions);
   }
 
   /** The same rules for values that are not a part of the message. */
   public ParseRules withAnySpelling() {
-    return new ParseRules(style, nullsInvalid, ValueSpellings.ANY);
+    return new ParseRules(style, nullsInvalid, ValueSpellings.ANY, checksFractions);
   }
 
   /** Adds the other engine's conversions to the exact reader of a scalar type. */
@@ -42,14 +47,25 @@ public record ParseRules(ParseStyle style, boolean nullsInvalid, ValueSpellings 
       return text -> Boolean.parseBoolean(text.strip());
     } else if (type == Plain.INT || type == Plain.BIGINT) {
       return RoundingNumberReader.ofInteger(type, exact);
-    } else if (style == ParseStyle.SEATUNNEL
-        && type instanceof ColumnType.Temporal time
-        && time.declaredPrecision().isEmpty()) {
-      return new ExactFractionReader(time, exact);
     }
     return style == ParseStyle.FLINK && type instanceof ColumnType.Decimal decimal
         ? RoundingNumberReader.ofDecimal(decimal, exact)
         : exact;
+  }
+
+  /**
+   * The nanoseconds of a time that its type keeps. Nine digits cannot be the default, because
+   * nanoseconds do not reach dates such as 9999-12-31.
+   */
+  int fraction(int nanos, ColumnType.Temporal type, String text) {
+    int dropped = nanos % EpochTimeParser.NANOS_BY_PRECISION[type.precision()];
+    if (dropped != 0 && checksFractions && type.declaredPrecision().isEmpty()) {
+      throw DecodeException.validValue(
+          ("%s has more fraction digits than a %s keeps; declare %2$s(9) to keep them, or %2$s(6)"
+                  + " to drop them")
+              .formatted(DecodeException.quote(text), type));
+    }
+    return nanos - dropped;
   }
 
   public ValueReader field(Column column, ValueReader reader) {

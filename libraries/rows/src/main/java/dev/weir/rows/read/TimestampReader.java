@@ -16,7 +16,8 @@ import java.time.ZoneId;
 import org.jspecify.annotations.Nullable;
 
 /** Reads {@code timestamp} as a {@code LocalDateTime} and {@code timestamp_tz} as an instant. */
-record TimestampReader(Temporal type, TimeParsingOptions timeOptions) implements ValueReader {
+record TimestampReader(Temporal type, TimeParsingOptions timeOptions, ParseRules rules)
+    implements ValueReader {
   /** The years that 64 bits of nanoseconds span, which is what Connect and Parquet store. */
   private static final int MIN_NANO_YEAR = 1678;
 
@@ -79,6 +80,6 @@ record TimestampReader(Temporal type, TimeParsingOptions timeOptions) implements
       String advice = ": nanoseconds span only the years %d to %d; declare 6 digits";
       throw invalidValue(type, text, advice.formatted(MIN_NANO_YEAR, MAX_NANO_YEAR));
     }
-    return time.withNano(EpochTimeParser.truncateNanos(time.getNano(), type.precision()));
+    return time.withNano(rules.fraction(time.getNano(), type, text));
   }
 }

@@ -65,7 +65,7 @@ public class ValueReaders {
     } else if (type.isInteger()) {
       return new IntegerReader((Plain) type);
     } else if (type.isTimestamp()) {
-      return new TimestampReader((Temporal) type, timeOptions);
+      return new TimestampReader((Temporal) type, timeOptions, rules);
     }
     Function<String, @Nullable Object> parser = textParser(type);
     if (type == Plain.BYTES) {
@@ -79,7 +79,7 @@ public class ValueReaders {
     if (type instanceof ColumnType.Decimal decimal) {
       return text -> NumberParser.rescale(NumberParser.parse(text, decimal), decimal);
     } else if (type instanceof Temporal time) {
-      return text -> DateTimeParser.parseTime(text, time);
+      return text -> DateTimeParser.parseTime(text, time, rules);
     } else if (type == Plain.DATE) {
       return text -> DateTimeParser.parseDate(text, timeOptions);
     } else if (type == Plain.BOOLEAN) {
