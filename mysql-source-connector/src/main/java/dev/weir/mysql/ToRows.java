@@ -36,12 +36,14 @@ import org.slf4j.LoggerFactory;
 public final class ToRows implements Transformation<SourceRecord>, Versioned {
   private static final Logger LOG = LoggerFactory.getLogger(ToRows.class);
   private static final String ALLOW_EPOCH_DATES = "allow.epoch.dates";
+  private static final String IGNORE_TRUNCATES = "ignore.truncates";
   private static final LocalDateTime EPOCH_DATETIME = LocalDate.EPOCH.atStartOfDay();
 
   private final Map<QualifiedTableName, CachedTableConverter> converters = new HashMap<>();
   private final MysqlChangeReader reader = new MysqlChangeReader();
   private long snapshotRows;
   private boolean allowsEpochDates;
+  private boolean ignoresTruncates;
 
   private record CachedTableConverter(RowType columns, ChangeRowConverter converter) {}
 
@@ -54,14 +56,19 @@ public final class ToRows implements Transformation<SourceRecord>, Versioned {
   public ConfigDef config() {
     return new ConfigDefBuilder()
         .flag(ALLOW_EPOCH_DATES, false)
-        .medium("Writes 1970-01-01 even where Debezium may have made it from a zero date.")
+        .medium(
+            "Writes 1970-01-01 or a column's default even where Debezium may have made it from a"
+                + " zero date.")
+        .flag(IGNORE_TRUNCATES, false)
+        .low("Skips a `TRUNCATE` event instead of failing. The sinks keep the table's rows.")
         .build();
   }
 
   @Override
   public void configure(Map<String, ?> options) {
-    allowsEpochDates =
-        new TypedConfig(config(), TypedConfig.toStringMap(options)).getBoolean(ALLOW_EPOCH_DATES);
+    TypedConfig config = new TypedConfig(config(), TypedConfig.toStringMap(options));
+    allowsEpochDates = config.getBoolean(ALLOW_EPOCH_DATES);
+    ignoresTruncates = config.getBoolean(IGNORE_TRUNCATES);
   }
 
   @Override
@@ -73,6 +80,12 @@ public final class ToRows implements Transformation<SourceRecord>, Versioned {
     }
     DebeziumChangeEvent event = parsed.get();
     if (event.kind() == ChangeEventKind.TRUNCATE) {
+      if (!ignoresTruncates) {
+        throw new DataException(
+            ("%s was truncated, and the event does not list its rows. Delete them from the"
+                    + " destinations, and set this transform's %s to true")
+                .formatted(event.table(), IGNORE_TRUNCATES));
+      }
       LOG.warn("{} was truncated; the rows that were already sent are not deleted", event.table());
       return null;
     }
@@ -105,20 +118,29 @@ public final class ToRows implements Transformation<SourceRecord>, Versioned {
   public void close() {}
 
   /**
-   * Debezium turns a zero date into the epoch if its column cannot be null. No {@code TIMESTAMP}
-   * can hold the epoch, so there it is always a zero date.
+   * If a column cannot be null, Debezium turns a zero date into the column's default, or else the
+   * epoch. No {@code TIMESTAMP} can hold the epoch, so there it is always a zero date.
    */
   private static void rejectZeroDates(DebeziumChangeEvent event, @Nullable Object[] values) {
     for (Field field : event.rowSchema().fields()) {
       Object value = values[field.index()];
-      if (Instant.EPOCH.equals(value)
-          || (!field.schema().isOptional()
-              && (LocalDate.EPOCH.equals(value) || EPOCH_DATETIME.equals(value)))) {
+      boolean isRequiredDate =
+          !field.schema().isOptional()
+              && (value instanceof LocalDate
+                  || value instanceof LocalDateTime
+                  || value instanceof Instant);
+      boolean isEpoch = LocalDate.EPOCH.equals(value) || EPOCH_DATETIME.equals(value);
+      boolean isDefault = isRequiredDate && event.holdsDefault(field);
+      if (Instant.EPOCH.equals(value) || (isRequiredDate && isEpoch) || isDefault) {
         throw new DataException(
-            ("%s: column %s is 1970-01-01, which Debezium also gives for a zero date. Read the"
+            ("%s: column %s is %s, which Debezium also gives for a zero date. Read the"
                     + " table with MysqlSourceConnector, which tells them apart, or set this"
-                    + " transform's %s to true to write 1970-01-01")
-                .formatted(event.table(), field.name(), ALLOW_EPOCH_DATES));
+                    + " transform's %s to true to write that value")
+                .formatted(
+                    event.table(),
+                    field.name(),
+                    isDefault ? "its default" : "1970-01-01",
+                    ALLOW_EPOCH_DATES));
       }
     }
   }

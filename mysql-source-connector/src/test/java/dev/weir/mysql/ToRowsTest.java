@@ -7,6 +7,7 @@ import static org.junit.jupiter.params.provider.Arguments.arguments;
 import io.debezium.time.Date;
 import io.debezium.time.MicroTimestamp;
 import io.debezium.time.Timestamp;
+import io.debezium.time.Year;
 import io.debezium.time.ZonedTimestamp;
 import java.util.Map;
 import java.util.stream.Stream;
@@ -53,8 +54,37 @@ class ToRowsTest {
     assertThat(transform(Map.of(), Date.builder().optional().build(), 0)).isNotNull();
   }
 
+  @Test
+  void stopsAtTheDefaultOfARequiredDate() {
+    Schema type = Date.builder().defaultValue(100).build();
+    assertThatThrownBy(() -> transform(Map.of(), type, 100))
+        .hasMessageContaining("column due is its default");
+    assertThat(transform(Map.of(), type, 101)).isNotNull();
+    assertThat(transform(Map.of(), Date.builder().optional().defaultValue(100).build(), 100))
+        .isNotNull();
+  }
+
+  @Test
+  void restoresTheZeroYear() {
+    assertThat(transform(Map.of(), Year.schema(), 1900))
+        .extracting(record -> ((Struct) record.value()).get("due"))
+        .isEqualTo(0);
+  }
+
+  @Test
+  void stopsAtATruncateUnlessThatIsIgnored() {
+    assertThatThrownBy(() -> transform(Map.of(), "t", Date.schema(), 1))
+        .hasMessageContaining("shop.t was truncated");
+    assertThat(transform(Map.of("ignore.truncates", "true"), "t", Date.schema(), 1)).isNull();
+  }
+
   private static @Nullable SourceRecord transform(
       Map<String, String> options, Schema type, Object value) {
+    return transform(options, "r", type, value);
+  }
+
+  private static @Nullable SourceRecord transform(
+      Map<String, String> options, String op, Schema type, Object value) {
     Schema row = SchemaBuilder.struct().field("id", Schema.INT32_SCHEMA).field("due", type).build();
     Schema envelope =
         SchemaBuilder.struct()
@@ -64,7 +94,7 @@ class ToRowsTest {
             .build();
     Struct event =
         new Struct(envelope)
-            .put("op", "r")
+            .put("op", op)
             .put("after", new Struct(row).put("id", 1).put("due", value))
             .put("source", new Struct(SOURCE).put("db", "shop").put("table", "t").put("ts_ms", 1L));
     try (ToRows toRows = new ToRows()) {

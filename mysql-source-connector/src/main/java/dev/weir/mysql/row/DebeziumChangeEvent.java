@@ -104,6 +104,12 @@ public record DebeziumChangeEvent(
     return "mysql:" + transaction + "@" + timeMs() / 1000 + ":" + row + suffix;
   }
 
+  /** Whether the new row has the column's default value. */
+  public boolean holdsDefault(Field column) {
+    Object value = column.schema().defaultValue();
+    return value != null && value.equals(after().getWithoutDefault(column.name()));
+  }
+
   Struct before() {
     return envelopeField(BEFORE);
   }

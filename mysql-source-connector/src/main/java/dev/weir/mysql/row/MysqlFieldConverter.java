@@ -13,6 +13,7 @@ import dev.weir.rows.RowType;
 import dev.weir.rows.connect.ConnectJsonWriter;
 import dev.weir.rows.connect.ConnectLogicalTypes;
 import io.debezium.data.Bits;
+import io.debezium.time.Year;
 import io.debezium.time.ZonedTimestamp;
 import java.math.BigDecimal;
 import java.nio.ByteBuffer;
@@ -51,6 +52,10 @@ record MysqlFieldConverter(ColumnType type, UnaryOperator<Object> conversion) {
           new MysqlFieldConverter(
               Temporal.of(Temporal.TimeKind.TIMESTAMP_TZ, 6),
               text -> OffsetDateTime.parse((String) text).toInstant());
+      // A YEAR starts at 1901. Debezium reads the binlog's 0000 as 1900.
+      case Year.SCHEMA_NAME ->
+          new MysqlFieldConverter(
+              Plain.INT, year -> year.equals(1900) ? 0L : ((Number) year).longValue());
       case Decimal.LOGICAL_NAME -> forDecimal(schema);
       case Bits.LOGICAL_NAME ->
           forBits(Integer.parseInt(schema.parameters().getOrDefault(Bits.LENGTH_FIELD, "64")));
