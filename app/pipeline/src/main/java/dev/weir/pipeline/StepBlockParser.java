@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.weir.pipeline.model.StepName;
 import dev.weir.pipeline.model.StepRenameHistory;
 import dev.weir.pipeline.spi.ParseContext;
+import dev.weir.pipeline.spi.SinkKeyCheck;
 import dev.weir.pipeline.spi.StepBuilder;
 import dev.weir.pipeline.spi.StepDescriptor;
 import dev.weir.pipeline.spi.TransformListParser;
@@ -58,7 +59,8 @@ final class StepBlockParser {
     Set<String> knownKeys =
         new LinkedHashSet<>(List.of(TYPE, USE, StepBuilder.TASKS_MAX, TransformListParser.KEY));
     if (StepName.of(name).isSink()) {
-      knownKeys.addAll(List.of(StepRenameHistory.RENAMED_FROM, StepRenameHistory.FRESH_START));
+      knownKeys.addAll(
+          List.of(StepRenameHistory.RENAMED_FROM, StepRenameHistory.FRESH_START, SinkKeyCheck.KEY));
     }
     for (StepDescriptor each : type == null ? types : List.of(type)) {
       knownKeys.addAll(each.options());

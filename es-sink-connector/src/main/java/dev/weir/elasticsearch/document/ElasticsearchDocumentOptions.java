@@ -26,7 +26,7 @@ public final class ElasticsearchDocumentOptions {
   public static final String MAPPING_CREATE = "mapping.create";
   public static final String WRITE_METHOD = "write.method";
   static final String ID_FROM_KEY = "id.from.key";
-  static final String INDEX = "index";
+  public static final String INDEX = "index";
   static final String ID_DELIMITER = "id.delimiter";
   static final String ID_ESCAPE = "id.escape";
   static final String IGNORE_FIELDS = "ignore.fields";

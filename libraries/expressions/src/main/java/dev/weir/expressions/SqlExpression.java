@@ -22,9 +22,17 @@ public record SqlExpression(@Nullable ColumnType type, boolean constant, Evaluat
     @Nullable Object evaluate(@Nullable Object[] row);
   }
 
+  /** Copies a value, in a form that lets a plan's reader see where from. */
+  public record SlotCopy(int slot) implements Evaluator {
+    @Override
+    public @Nullable Object evaluate(@Nullable Object[] row) {
+      return row[slot];
+    }
+  }
+
   /** The value in one slot of the row. */
   public static SqlExpression slot(int slot, ColumnType type) {
-    return new SqlExpression(type, false, row -> row[slot]);
+    return new SqlExpression(type, false, new SlotCopy(slot));
   }
 
   /** The first of the values that is not null, with the type that a join gives it. */

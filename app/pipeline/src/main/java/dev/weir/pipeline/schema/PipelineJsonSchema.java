@@ -8,6 +8,7 @@ import static dev.weir.pipeline.schema.JsonSchemaNode.requiring;
 import dev.weir.pipeline.model.StepRenameHistory;
 import dev.weir.pipeline.spi.OperatorDescriptor;
 import dev.weir.pipeline.spi.SinkDescriptor;
+import dev.weir.pipeline.spi.SinkKeyCheck;
 import dev.weir.pipeline.spi.SourceDescriptor;
 import dev.weir.pipeline.spi.StepDescriptor;
 import dev.weir.pipeline.spi.StepRegistry;
@@ -107,7 +108,7 @@ public final class PipelineJsonSchema {
       YamlBlockJsonSchema keys =
           YamlBlockJsonSchema.of(type).optional("type", label).optional("use", use);
       JsonSchemaNode block =
-          (role.equals("sink") ? withRenameKeys(keys) : keys)
+          (role.equals("sink") ? withSinkKeys(keys) : keys)
               .withStepKeys()
               .build("A " + role + " of type " + type.label() + ".");
       if (block.remove("required") != null) {
@@ -127,6 +128,11 @@ public final class PipelineJsonSchema {
         .with("properties", JsonSchemaNode.of("type", type).with("use", use))
         .with("anyOf", List.of(requiring("type"), requiring("use")))
         .with("allOf", rules);
+  }
+
+  private static YamlBlockJsonSchema withSinkKeys(YamlBlockJsonSchema keys) {
+    JsonSchemaNode check = described("With false, the sink's key need not include the stream's.");
+    return withRenameKeys(keys).optional(SinkKeyCheck.KEY, check.type("boolean", "string"));
   }
 
   private static YamlBlockJsonSchema withRenameKeys(YamlBlockJsonSchema keys) {

@@ -47,6 +47,7 @@ public final class StepBuilder {
   private final Map<String, String> connectionByKey = new HashMap<>();
   private final Map<String, YamlEntry> parents = new HashMap<>();
   private @Nullable StreamSchema outputSchema;
+  private List<String> uncheckedKey = List.of();
 
   /** Reads the type's options from {@code mapping}, which is {@code block} with its connections. */
   public StepBuilder(
@@ -193,6 +194,15 @@ public final class StepBuilder {
 
   public StreamSchema outputSchema() {
     return requireNonNull(outputSchema);
+  }
+
+  void setUncheckedKey(List<String> columns) {
+    uncheckedKey = columns;
+  }
+
+  /** The columns that a sink's own key comes from, if its stream's key is known only in a run. */
+  public List<String> uncheckedKey() {
+    return uncheckedKey;
   }
 
   public void set(String option, String value) {

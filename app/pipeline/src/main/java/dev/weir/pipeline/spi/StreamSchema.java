@@ -23,7 +23,8 @@ public record StreamSchema(
     Optional<String> timeZone,
     Map<String, String> timeFormats,
     ReadSettings readSettings,
-    StreamTime time) {
+    StreamTime time,
+    UniqueKeyLineage uniqueKey) {
   /** The schema of a source's stream, before the stream's own keys declare its event time. */
   public StreamSchema(
       String topic,
@@ -41,7 +42,8 @@ public record StreamSchema(
         timeZone,
         timeFormats,
         readSettings,
-        StreamTime.UNDECLARED);
+        StreamTime.UNDECLARED,
+        UniqueKeyLineage.UNKNOWN);
   }
 
   /** Whether the rows are changes, and how an update is represented. */
@@ -109,12 +111,25 @@ public record StreamSchema(
 
   public StreamSchema withColumns(Optional<RowType> columns, List<String> key) {
     return new StreamSchema(
-        topic, columns, changeMode, key, timeZone, timeFormats, readSettings, time);
+        topic, columns, changeMode, key, timeZone, timeFormats, readSettings, time, uniqueKey);
   }
 
   public StreamSchema withTime(StreamTime newTime) {
     return new StreamSchema(
-        topic, rowType, changeMode, keyFields, timeZone, timeFormats, readSettings, newTime);
+        topic,
+        rowType,
+        changeMode,
+        keyFields,
+        timeZone,
+        timeFormats,
+        readSettings,
+        newTime,
+        uniqueKey);
+  }
+
+  public StreamSchema withUniqueKey(UniqueKeyLineage key) {
+    return new StreamSchema(
+        topic, rowType, changeMode, keyFields, timeZone, timeFormats, readSettings, time, key);
   }
 
   /** The columns that an operator reads. A source may declare them for operators alone. */
@@ -127,12 +142,12 @@ public record StreamSchema(
 
   public StreamSchema withReadSettings(ReadSettings settings) {
     return new StreamSchema(
-        topic, rowType, changeMode, keyFields, timeZone, timeFormats, settings, time);
+        topic, rowType, changeMode, keyFields, timeZone, timeFormats, settings, time, uniqueKey);
   }
 
   public StreamSchema withChangeMode(ChangeMode mode) {
     return new StreamSchema(
-        topic, rowType, mode, keyFields, timeZone, timeFormats, readSettings, time);
+        topic, rowType, mode, keyFields, timeZone, timeFormats, readSettings, time, uniqueKey);
   }
 
   public StreamSchema withCarriedTypes() {

@@ -38,7 +38,12 @@ public final class TransformListParser {
 
   public TransformListParser(StepBuilder builder, StreamSchema schema) {
     this.builder = builder;
-    this.schema = schema;
+    this.schema =
+        schema.isChangelog()
+                && !schema.keyFields().isEmpty()
+                && schema.uniqueKey().parts().isEmpty()
+            ? schema.withUniqueKey(new UniqueKeyLineage(schema.keyFields(), Map.of()))
+            : schema;
     resolver = builder.context().resolver();
     keyMasking = new KeyMaskingCheck(schema.keyFields(), List.of());
   }
@@ -139,7 +144,11 @@ public final class TransformListParser {
       }
     }
     RowTransformChain transform = compile(kind, options, entry, entries);
-    validateKey(transform, entry, options.get(TransformType.SELECT.requiredOption()));
+    String selectList = options.get(TransformType.SELECT.requiredOption());
+    validateKey(transform, entry, selectList);
+    if (selectList != null) {
+      schema = schema.withUniqueKey(schema.uniqueKey().afterSelect(selectList));
+    }
     schema =
         schema
             .withColumns(transform.schema(), transform.outputKey(schema.keyFields()))
@@ -246,6 +255,7 @@ public final class TransformListParser {
     schema =
         (typed ? schema.withCarriedTypes() : schema)
             .withColumns(rowType, List.of())
+            .withUniqueKey(UniqueKeyLineage.UNKNOWN)
             .withTime(schema.time().retain(column -> false));
     keyMasking = new KeyMaskingCheck(List.of(), List.of());
   }

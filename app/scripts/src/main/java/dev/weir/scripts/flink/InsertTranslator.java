@@ -1,5 +1,6 @@
 package dev.weir.scripts.flink;
 
+import dev.weir.pipeline.spi.SinkKeyCheck;
 import dev.weir.rows.RowType;
 import dev.weir.scripts.DraftBlock;
 import dev.weir.scripts.LocatedText;
@@ -159,6 +160,17 @@ record InsertTranslator(
     }
     DraftBlock sink = sinks.block(name, table.at());
     connectors.writeSink(table, sink, input);
+    // In Flink, an appended row replaces the one with its key. UniqueKeyValidator checks changes.
+    boolean hasKey =
+        sink.has("id_fields")
+            || sink.has("key_fields")
+            || (input.isChangeStream() && sink.has("key"));
+    if (hasKey
+        && (input.isChangeStream()
+            ? !context.settings().materializesUpserts()
+            : stream.has("query"))) {
+      sink.put(SinkKeyCheck.KEY, "false", table.at());
+    }
     TransformWriter transforms =
         new TransformWriter(context.spelling(), sink, input.at(), context.settings().zone());
     query.accept(transforms);

@@ -1,5 +1,6 @@
 package dev.weir.scripts.seatunnel;
 
+import dev.weir.pipeline.spi.SinkKeyCheck;
 import dev.weir.scripts.DraftBlock;
 import java.util.List;
 
@@ -56,6 +57,9 @@ final class ElasticsearchPlugin {
       sink.put("id_fields", fields, keys.at())
           .put("id_escape", "false", keys.at())
           .put("write_method", "upsert", keys.at());
+      if (rows.isChanges()) {
+        sink.put(SinkKeyCheck.KEY, "false", keys.at());
+      }
       options
           .take("key_delimiter")
           .ifPresent(each -> PluginOptions.put(sink, "id_delimiter", each));

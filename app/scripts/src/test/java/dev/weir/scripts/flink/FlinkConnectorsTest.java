@@ -124,6 +124,7 @@ class FlinkConnectorsTest {
             "id_fields=item",
             "id_fields=id",
             "id_delimiter=$",
+            "check_key=false",
             "id_escape=false",
             "write_method=upsert",
             "ignore_fields=id",

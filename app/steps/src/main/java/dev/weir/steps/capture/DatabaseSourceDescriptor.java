@@ -2,6 +2,7 @@ package dev.weir.steps.capture;
 
 import dev.weir.capture.CaptureReaderConfig;
 import dev.weir.capture.CaptureStreamOptions;
+import dev.weir.capture.SchemaChangeTransform;
 import dev.weir.connector.schemachange.SchemaChangePolicy;
 import dev.weir.connector.schemachange.SinkStoppingSchemaChange;
 import dev.weir.converters.FormatConfig;
@@ -120,9 +121,14 @@ public abstract class DatabaseSourceDescriptor extends SharedSourceDescriptor {
     return options;
   }
 
-  /** Connect would treat that stop as a bad record, and skip every row after it. */
   @Override
   public void validateSink(StepBuilder sink) {
+    if (!sink.uncheckedKey().isEmpty()) {
+      sink.set(
+          "transforms.alert." + SchemaChangeTransform.SINK_KEY,
+          String.join(",", sink.uncheckedKey()));
+    }
+    // Connect would treat the transform's stop as a bad record, and skip every row after it.
     if (sink.get("errors.tolerance").orElse("").strip().equalsIgnoreCase("all")) {
       throw sink.error(
           StepBuilder.CONFIG,

@@ -17,6 +17,7 @@ import dev.weir.elasticsearch.document.ElasticsearchDocumentOptions;
 import dev.weir.options.InvalidOptionException;
 import dev.weir.pipeline.model.Step;
 import dev.weir.pipeline.spi.SinkDescriptor;
+import dev.weir.pipeline.spi.SinkKeyCheck;
 import dev.weir.pipeline.spi.SourceOrOperatorDescriptor;
 import dev.weir.pipeline.spi.StepBuilder;
 import dev.weir.pipeline.spi.StreamSchema;
@@ -28,6 +29,7 @@ import java.io.UncheckedIOException;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.stream.Stream;
 import software.amazon.awssdk.core.exception.SdkException;
 
 /** Describes the sink {@code type: elasticsearch}. */
@@ -65,9 +67,18 @@ public final class ElasticsearchSinkDescriptor extends SinkDescriptor implements
         sink, ElasticsearchDocumentOptions.SCHEMA, ElasticsearchDocumentOptions.TIME_ZONE);
     ElasticsearchSinkConfig config =
         sink.validate(options -> requireCompatible(new ElasticsearchSinkConfig(options), rows));
-    // A query may well give one row for each id, such as for each key and window.
-    if (rows.time().writer() == StreamTime.StreamWriterKind.JOIN
-        && !config.documents().idFields().isEmpty()) {
+    Map<String, List<String>> fields = config.documents().deleteFields();
+    List<String> id = config.documents().idFields();
+    // With a version, the user has said which of a query's rows with one id is to remain.
+    if (!id.isEmpty()
+        && (rows.isChangelog() || sink.get(ElasticsearchDocumentOptions.VERSION_FIELD).isEmpty())) {
+      List<String> index = fields.getOrDefault(ElasticsearchDocumentOptions.INDEX, List.of());
+      SinkKeyCheck.validate(
+          sink,
+          ElasticsearchDocumentOptions.ID_FIELDS,
+          Stream.concat(id.stream(), index.stream()).toList());
+    }
+    if (rows.time().writer() == StreamTime.StreamWriterKind.JOIN && !id.isEmpty()) {
       String warning =
           "a join gives a row for every match in every window, so these fields can repeat, and rows"
               + " with the same id replace each other. Remove the option to give each row its own"

@@ -17,6 +17,7 @@ import dev.weir.pipeline.model.Step;
 import dev.weir.pipeline.spi.RunContext;
 import dev.weir.pipeline.spi.SinkDescriptor;
 import dev.weir.pipeline.spi.SinkDescriptor.WriteMode;
+import dev.weir.pipeline.spi.SinkKeyCheck;
 import dev.weir.pipeline.spi.SourceOrOperatorDescriptor;
 import dev.weir.pipeline.spi.StepBuilder;
 import dev.weir.pipeline.spi.StepDescriptor.ConnectorPlugin;
@@ -171,6 +172,9 @@ public final class IcebergSinkDescriptor extends SinkDescriptor implements Verif
     }
     IcebergOptions options =
         sink.validate(raw -> requireCompatible(new IcebergOptions(raw), stream));
+    if (options.isUpsert()) {
+      SinkKeyCheck.validate(sink, IcebergOptions.KEY_FIELDS, options.keyFields());
+    }
     if (options.isUpsert()
         && !options.keyFields().isEmpty()
         && !stream.readSettings().thirdPartyKeys()

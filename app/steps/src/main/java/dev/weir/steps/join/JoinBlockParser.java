@@ -12,6 +12,7 @@ import dev.weir.pipeline.spi.StreamSchema.ChangeMode;
 import dev.weir.pipeline.spi.StreamSchema.ReadSettings;
 import dev.weir.pipeline.spi.StreamTime;
 import dev.weir.pipeline.spi.TransformListParser;
+import dev.weir.pipeline.spi.UniqueKeyLineage;
 import dev.weir.pipeline.yaml.YamlEntry;
 import dev.weir.pipeline.yaml.YamlMapping;
 import dev.weir.rows.Column;
@@ -67,7 +68,8 @@ final class JoinBlockParser {
             zone,
             Map.of(),
             ReadSettings.PLAIN,
-            outputTime(config.schema()));
+            outputTime(config.schema()),
+            UniqueKeyLineage.UNKNOWN);
     TransformListParser parser = new TransformListParser(builder, output);
     parser.startAfterJoin(config.getString("select"), keyOf(config, JoinSide.RIGHT));
     return operator.finish(parser);

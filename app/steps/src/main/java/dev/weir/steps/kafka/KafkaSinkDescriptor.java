@@ -13,6 +13,7 @@ import dev.weir.options.InvalidOptionException;
 import dev.weir.pipeline.model.Pipeline;
 import dev.weir.pipeline.model.Step;
 import dev.weir.pipeline.spi.SinkDescriptor;
+import dev.weir.pipeline.spi.SinkKeyCheck;
 import dev.weir.pipeline.spi.SourceOrOperatorDescriptor;
 import dev.weir.pipeline.spi.StepBuilder;
 import dev.weir.pipeline.spi.StreamSchema;
@@ -77,10 +78,11 @@ public final class KafkaSinkDescriptor extends SinkDescriptor {
     }
     rows.rowType().ifPresent(type -> sink.set(SCHEMA, type.columnList()));
     KafkaSinkConfig config = sink.validate(options -> requireCompatible(options, rows));
-    if (rows.isChangelog()
-        && rows.changeMode() != ChangeMode.UPSERT
-        && !config.format().format().isChangeEvent()) {
-      sink.set(MERGES_UPDATES, "true");
+    if (rows.isChangelog() && !config.format().format().isChangeEvent()) {
+      SinkKeyCheck.validate(sink, KEY, config.format().key());
+      if (rows.changeMode() != ChangeMode.UPSERT) {
+        sink.set(MERGES_UPDATES, "true");
+      }
     }
     if (config.keepsOrder()
         && !config.format().key().isEmpty()

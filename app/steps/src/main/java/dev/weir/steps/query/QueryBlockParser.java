@@ -102,7 +102,8 @@ final class QueryBlockParser {
             zone,
             Map.of(),
             ReadSettings.PLAIN,
-            QueryOutputTime.of(config.queryPlan(), ZoneId.of(zone.orElse("UTC").strip())));
+            QueryOutputTime.of(config.queryPlan(), ZoneId.of(zone.orElse("UTC").strip())),
+            QueryUniqueKey.of(config.queryPlan()));
     return operator.finish(new TransformListParser(builder, output));
   }
 
