@@ -16,11 +16,8 @@ import dev.weir.rows.RowType;
 import dev.weir.rows.connect.ConnectLogicalTypes;
 import dev.weir.rows.read.ComplexTypeJsonReader;
 import dev.weir.rows.read.JsonRowReader;
-import dev.weir.rows.read.ParseRules;
-import dev.weir.rows.read.TimeParsingOptions;
 import dev.weir.rows.read.ValueReader;
 import dev.weir.rows.read.ValueReaders;
-import dev.weir.rows.read.ValueSpellings;
 import dev.weir.rows.scan.JsonSlice;
 import dev.weir.rows.scan.LazyJsonObject;
 import io.debezium.data.Envelope.FieldName;
@@ -50,12 +47,6 @@ final class DebeziumEmbeddedSchema {
           IsoDate.SCHEMA_NAME, Plain.DATE,
           IsoTime.SCHEMA_NAME, Temporal.of(Temporal.TimeKind.TIME),
           IsoTimestamp.SCHEMA_NAME, Temporal.of(Temporal.TimeKind.TIMESTAMP));
-
-  /** These types' names do not say how many digits they have, and none may be dropped. */
-  private static final ValueReaders WHOLE_FRACTIONS =
-      new ValueReaders(
-          TimeParsingOptions.DEFAULT,
-          new ParseRules(ParseRules.ParseStyle.WEIR, false, ValueSpellings.ANY, true));
 
   /** How a field is sent. An {@code encoded} value needs converting, as a count of days does. */
   private record WireType(ColumnType type, ValueReader reader, boolean encoded) {
@@ -150,6 +141,12 @@ final class DebeziumEmbeddedSchema {
       @Override
       public @Nullable Object read(JsonParser parser) throws IOException {
         Object value = wire.reader().read(parser);
+        // ISO text may have more digits than its wire type keeps.
+        if (value instanceof TemporalAccessor
+            && declared.type() instanceof Temporal
+            && parser.getText().endsWith("Z")) {
+          return parse(DebeziumTimeReaders.withoutZ(parser.getText()));
+        }
         return value == null ? null : parse(Json.plainText(value));
       }
     };
@@ -171,14 +168,10 @@ final class DebeziumEmbeddedSchema {
     } else if (ZonedTimestamp.SCHEMA_NAME.equals(name) && !nested) {
       ColumnType instant = Temporal.of(Temporal.TimeKind.TIMESTAMP_TZ);
       return WireType.time(
-          instant,
-          CanalMysqlTypes.withTextFallback(instant, WHOLE_FRACTIONS.of(instant)),
-          false,
-          false);
+          instant, CanalMysqlTypes.withTextFallback(instant, PLAIN.of(instant)), false, false);
     } else if (name != null && ISO_TYPES.containsKey(name)) {
       ColumnType type = ISO_TYPES.get(name);
-      ValueReader exact = WHOLE_FRACTIONS.of(type);
-      ValueReader wallClock = nested ? exact : CanalMysqlTypes.withTextFallback(type, exact);
+      ValueReader wallClock = PLAIN.of(type);
       return WireType.time(
           type, text -> wallClock.parse(DebeziumTimeReaders.withoutZ(text)), true, nested);
     }

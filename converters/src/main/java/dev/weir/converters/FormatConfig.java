@@ -202,8 +202,7 @@ public final class FormatConfig {
     return new ParseRules(
         config.choice(PARSE_STYLE, ParseRules.ParseStyle.class),
         config.choice(INVALID_VALUES, InvalidValueHandling.class) == InvalidValueHandling.SET_NULL,
-        config.choice(VALUE_SPELLINGS, ValueSpellings.class),
-        true);
+        config.choice(VALUE_SPELLINGS, ValueSpellings.class));
   }
 
   ValueReaders readers() {

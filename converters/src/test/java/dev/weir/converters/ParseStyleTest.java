@@ -107,12 +107,15 @@ class ParseStyleTest {
           canal_json => timestamp => {'type':'INSERT','data':[{'v':'2024-05-20 10:00:00.1234567'}]}
           debezium_json => timestamp => {'op':'c','after':{'v':1716199200123456789}}
           """)
-  void rejectsDigitsThatTheDefaultPrecisionWouldDrop(String format, String type, String message) {
-    for (String style : List.of("weir", "flink", "seatunnel")) {
-      for (String invalid : List.of("error", "set_null")) {
-        assertThatThrownBy(() -> read(style, invalid, format, "v " + type, message))
-            .hasMessageContaining("(9) to keep them");
-      }
+  void onlySeaTunnelsStyleRejectsDigitsThatTheDefaultPrecisionDrops(
+      String format, String type, String message) {
+    assertThatThrownBy(() -> read("seatunnel", "error", format, "v " + type, message))
+        .hasMessageContaining("(9)\" to keep them");
+    for (String style : List.of("weir", "flink")) {
+      assertThat(read(style, "error", format, "v " + type, message))
+          .singleElement()
+          .asString()
+          .containsPattern("\\.123456\\D");
     }
   }
 
@@ -127,14 +130,12 @@ class ParseStyleTest {
         ("{'schema':{'fields':[{'field':'after','fields':[{'field':'v','name':'io.debezium.time.%s'}]}]},"
                 + "'payload':{'op':'c','after':{'v':%s}}}")
             .formatted(type, value);
-    for (List<String> rows :
-        List.of(
-            shown(Map.of("format", "debezium_json"), event.replace('\'', '"')),
-            read("weir", "error", "debezium_json", "v timestamp(9)", event))) {
-      assertThat(rows).singleElement().asString().contains("2024-05-20T10:00:00.123456789");
-    }
+    assertThat(read("weir", "error", "debezium_json", "v timestamp(9)", event))
+        .singleElement()
+        .asString()
+        .contains("2024-05-20T10:00:00.123456789");
     assertThatThrownBy(() -> read("seatunnel", "error", "debezium_json", "v timestamp", event))
-        .hasMessageContaining("timestamp(9) to keep them");
+        .hasMessageContaining("(9)\" to keep them");
   }
 
   @ParameterizedTest

@@ -21,7 +21,6 @@ import java.net.http.HttpResponse;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Instant;
-import java.time.temporal.ChronoUnit;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -265,11 +264,7 @@ class DashboardIT {
         ".node", "events running", "search running", "lake running", "uploads running");
     pipeline.stopDestinations();
     // This row is later than any that the bucket's source has read, so its window stays open.
-    pipeline
-        .events()
-        .send(
-            List.of(
-                "{\"id\": 1, \"t\": \"" + Instant.now().truncatedTo(ChronoUnit.MILLIS) + "\"}"));
+    pipeline.events().send(List.of("{\"id\": 1, \"t\": \"" + Instant.now() + "\"}"));
     browser.awaitTexts(".node", "search retrying", "events running");
     pipeline.stopQueue();
     browser.awaitTexts(

@@ -11,7 +11,6 @@ import java.nio.file.Path;
 import java.nio.file.attribute.PosixFilePermissions;
 import java.time.Duration;
 import java.time.Instant;
-import java.time.temporal.ChronoUnit;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.IntStream;
@@ -61,10 +60,7 @@ class LimitsIT {
                         k -> row.formatted(k, "2024-05-20T10:00:00Z", k % 20 == 0 ? "4111-x" : k)),
                 Stream.of(
                     row.formatted(-1, "2024-05-20T10:00:00Z", "x".repeat(15 << 20)),
-                    row.formatted(
-                        -2,
-                        Instant.now().truncatedTo(ChronoUnit.MILLIS).plus(Duration.ofHours(5)),
-                        1)))
+                    row.formatted(-2, Instant.now().plus(Duration.ofHours(5)), 1)))
             .toList());
     String pipeline =
         """

@@ -22,7 +22,6 @@ import java.sql.Statement;
 import java.time.Duration;
 import java.time.LocalDateTime;
 import java.time.ZoneOffset;
-import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashMap;
@@ -204,7 +203,7 @@ recent:
 
   /** Sends an order and payments with the time of the clock, which do not match each other. */
   private void advanceTheWatermarks() {
-    LocalDateTime now = LocalDateTime.now(ZoneOffset.UTC).truncatedTo(ChronoUnit.MILLIS);
+    LocalDateTime now = LocalDateTime.now(ZoneOffset.UTC);
     orders.send(List.of(ShopExample.order(-1, 1, "", now)));
     pay(Collections.nCopies(2, ShopExample.payment(-2, now)));
   }

@@ -13,26 +13,15 @@ public final class DecodeException extends RuntimeException {
 
   private final String path;
   private final String reason;
-  private final boolean isValidValue;
 
   public DecodeException(String reason) {
-    this("", reason, false);
+    this("", reason);
   }
 
-  private DecodeException(String path, String reason, boolean isValidValue) {
+  private DecodeException(String path, String reason) {
     super(path.isEmpty() ? reason : "field " + quote(path) + ": " + reason, null, false, false);
     this.path = path;
     this.reason = reason;
-    this.isValidValue = isValidValue;
-  }
-
-  /** Rejects a value that is valid, but that the schema would change. It must not become null. */
-  public static DecodeException validValue(String reason) {
-    return new DecodeException("", reason, true);
-  }
-
-  public boolean isValidValue() {
-    return isValidValue;
   }
 
   /** Says that {@code text} is not of {@code type}. The advice starts with its own separator. */
@@ -51,12 +40,12 @@ public final class DecodeException extends RuntimeException {
   /** Prefixes the error's path with the enclosing field, or with the element {@code [i]}. */
   public DecodeException atField(String name) {
     return new DecodeException(
-        name + (path.isEmpty() || path.startsWith("[") ? "" : ".") + path, reason, isValidValue);
+        name + (path.isEmpty() || path.startsWith("[") ? "" : ".") + path, reason);
   }
 
   /** A copy that shows no value: no quoted text, no number, and no key of a map. */
   public DecodeException redacted() {
-    return new DecodeException(path.replaceFirst("[.\\[].*", ""), redact(reason), isValidValue);
+    return new DecodeException(path.replaceFirst("[.\\[].*", ""), redact(reason));
   }
 
   /**

@@ -13,9 +13,6 @@ record InvalidAsNullReader(ValueReader reader) implements ValueReader {
     try {
       return reader.parse(text);
     } catch (DecodeException e) {
-      if (e.isValidValue()) {
-        throw e;
-      }
       return null;
     }
   }
@@ -27,9 +24,6 @@ record InvalidAsNullReader(ValueReader reader) implements ValueReader {
     try {
       return reader.read(parser);
     } catch (DecodeException e) {
-      if (e.isValidValue()) {
-        throw e;
-      }
       // The reader may have stopped inside the value.
       while (parser.getParsingContext().getNestingDepth() > depth) {
         parser.nextToken();

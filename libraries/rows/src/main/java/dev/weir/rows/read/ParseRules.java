@@ -9,13 +9,9 @@ import dev.weir.rows.DecodeException;
  * How strictly the fields of a message are read.
  *
  * @param nullsInvalid whether a value that is not of its type becomes null, where null is allowed
- * @param checksFractions whether a time is rejected if the default precision would drop its digits.
- *     That holds for a source's messages, and not for casts or for rows that are already in a topic
  */
-public record ParseRules(
-    ParseStyle style, boolean nullsInvalid, ValueSpellings spellings, boolean checksFractions) {
-  public static final ParseRules EXACT =
-      new ParseRules(ParseStyle.WEIR, false, ValueSpellings.ANY, false);
+public record ParseRules(ParseStyle style, boolean nullsInvalid, ValueSpellings spellings) {
+  public static final ParseRules EXACT = new ParseRules(ParseStyle.WEIR, false, ValueSpellings.ANY);
 
   /** Whose results to give where the engines differ. */
   public enum ParseStyle {
@@ -31,12 +27,12 @@ public record ParseRules(
 
   /** The same rules for values that must not become null, such as those of a key. */
   public ParseRules rejectingInvalid() {
-    return new ParseRules(style, false, spellings, checksFractions);
+    return new ParseRules(style, false, spellings);
   }
 
   /** The same rules for values that are not a part of the message. */
   public ParseRules withAnySpelling() {
-    return new ParseRules(style, nullsInvalid, ValueSpellings.ANY, checksFractions);
+    return new ParseRules(style, nullsInvalid, ValueSpellings.ANY);
   }
 
   /** Adds the other engine's conversions to the exact reader of a scalar type. */
@@ -54,16 +50,16 @@ public record ParseRules(
   }
 
   /**
-   * The nanoseconds of a time that its type keeps. Nine digits cannot be the default, because
-   * nanoseconds do not reach dates such as 9999-12-31.
+   * The nanoseconds of a time that its type keeps. SeaTunnel keeps nine digits. That cannot be the
+   * default, because nanoseconds do not reach dates such as 9999-12-31.
    */
   int fraction(int nanos, ColumnType.Temporal type, String text) {
     int dropped = nanos % EpochTimeParser.NANOS_BY_PRECISION[type.precision()];
-    if (dropped != 0 && checksFractions && type.declaredPrecision().isEmpty()) {
-      throw DecodeException.validValue(
-          ("%s has more fraction digits than a %s keeps; declare %2$s(9) to keep them, or %2$s(6)"
-                  + " to drop them")
-              .formatted(DecodeException.quote(text), type));
+    if (dropped != 0 && style == ParseStyle.SEATUNNEL && type.declaredPrecision().isEmpty()) {
+      String advice =
+          ": it has more than 6 fraction digits; declare \"%s(9)\" to keep them, or \"%1$s(6)\" to"
+              + " drop them";
+      throw DecodeException.invalidValue(type, text, advice.formatted(type));
     }
     return nanos - dropped;
   }
