@@ -1,20 +1,7 @@
 package dev.weir.connector.dedup;
 
-import static java.nio.ByteOrder.nativeOrder;
-import static java.nio.file.StandardOpenOption.DELETE_ON_CLOSE;
-import static java.nio.file.StandardOpenOption.READ;
-import static java.nio.file.StandardOpenOption.WRITE;
-
-import java.io.IOException;
-import java.io.UncheckedIOException;
-import java.nio.ByteBuffer;
 import java.nio.LongBuffer;
-import java.nio.channels.FileChannel;
-import java.nio.channels.FileChannel.MapMode;
-import java.nio.file.Files;
 import java.nio.file.Path;
-import org.apache.kafka.connect.errors.ConnectException;
-import org.jspecify.annotations.Nullable;
 
 /**
  * A hash table of the keys of a partition's latest records, in a memory-mapped temporary file.
@@ -32,16 +19,12 @@ public final class MappedDedupIndex implements AutoCloseable {
   private static final int PREFETCHED_EXTRA_LONGS = 4;
 
   private static final int CACHE_LINE_LONGS = 8;
-  private static final int MAX_BYTES_ON_HEAP = 32 << 10;
-
-  /** Linux caches a larger write in larger units, which makes each page fault slower. */
-  private static final ByteBuffer ZEROS = ByteBuffer.allocateDirect(32 << 10).asReadOnlyBuffer();
 
   private final Path directory;
   private final int slotLongs;
   private final long horizon;
   private LongBuffer table;
-  private @Nullable FileChannel file;
+  private MappedIndexFile file;
   private int slots = MIN_SLOTS;
   private int used;
   private int currentSlot;
@@ -54,7 +37,8 @@ public final class MappedDedupIndex implements AutoCloseable {
     this.directory = directory;
     this.horizon = horizon;
     slotLongs = KEY_LONGS + valueLongs;
-    table = LongBuffer.allocate(slots * slotLongs);
+    file = newFile(slots);
+    table = file.longs();
   }
 
   /** Adds or finds a key, and returns whether it is new. Offsets must not decrease. */
@@ -107,8 +91,7 @@ public final class MappedDedupIndex implements AutoCloseable {
   @Override
   public void close() {
     table = LongBuffer.allocate(0);
-    release(file);
-    file = null;
+    file.close();
   }
 
   int slots() {
@@ -132,12 +115,15 @@ public final class MappedDedupIndex implements AutoCloseable {
   /** Copies the keys within the horizon to a new table, which is then at most half full. */
   private void resize(int offset) {
     LongBuffer oldTable = table;
-    FileChannel oldFile = file;
+    MappedIndexFile oldFile = file;
     int live = 0;
     for (int slot = 0; slot < oldTable.capacity(); slot += slotLongs) {
       live += isLive(oldTable, slot, offset) ? 1 : 0;
     }
-    allocate((int) Math.max(MIN_SLOTS, Math.min(4L * live, 2 * (horizon + 1))));
+    int slotCount = (int) Math.max(MIN_SLOTS, Math.min(4L * live, 2 * (horizon + 1)));
+    file = newFile(slotCount);
+    table = file.longs();
+    slots = slotCount;
     used = live;
     for (int slot = 0; slot < oldTable.capacity(); slot += slotLongs) {
       if (isLive(oldTable, slot, offset)) {
@@ -147,7 +133,7 @@ public final class MappedDedupIndex implements AutoCloseable {
         }
       }
     }
-    release(oldFile);
+    oldFile.close();
   }
 
   private boolean isLive(LongBuffer buffer, int slot, int offset) {
@@ -155,39 +141,7 @@ public final class MappedDedupIndex implements AutoCloseable {
         && Integer.toUnsignedLong(offset - (int) buffer.get(slot + 1)) <= horizon;
   }
 
-  private void allocate(int count) {
-    long bytes = (long) count * slotLongs * Long.BYTES;
-    FileChannel channel = null;
-    try {
-      if (bytes > MAX_BYTES_ON_HEAP) {
-        Path path = Files.createTempFile(Files.createDirectories(directory), "weir-", ".index");
-        channel = FileChannel.open(path, READ, WRITE, DELETE_ON_CLOSE);
-        // On a full disk this write throws. A write to a sparse mapping would crash instead.
-        while (channel.position() < bytes) {
-          channel.write(ZEROS.duplicate());
-        }
-      }
-      table =
-          channel == null
-              ? LongBuffer.allocate(count * slotLongs)
-              : channel.map(MapMode.READ_WRITE, 0, bytes).order(nativeOrder()).asLongBuffer();
-      file = channel;
-      slots = count;
-    } catch (IOException e) {
-      release(channel);
-      String problem = "cannot write the index of recent rows in " + directory + ": " + e;
-      throw new ConnectException(problem + "; free some disk space there", e);
-    }
-  }
-
-  /** Truncates the file, so that disk space is freed before the mapping is garbage-collected. */
-  private static void release(@Nullable FileChannel file) {
-    try (file) {
-      if (file != null && file.isOpen() && !Thread.currentThread().isInterrupted()) {
-        file.truncate(0);
-      }
-    } catch (IOException e) {
-      throw new UncheckedIOException(e);
-    }
+  private MappedIndexFile newFile(int slotCount) {
+    return new MappedIndexFile(directory, slotCount * slotLongs, IndexMemoryBudget.SHARED);
   }
 }
