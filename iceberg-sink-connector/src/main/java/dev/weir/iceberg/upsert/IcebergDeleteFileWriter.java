@@ -32,6 +32,9 @@ import org.roaringbitmap.longlong.Roaring64NavigableMap;
 final class IcebergDeleteFileWriter {
   private static final Schema ROWS = new Schema(DELETE_FILE_PATH, DELETE_FILE_POS);
 
+  private static final String DICTIONARY_ENABLED_PREFIX =
+      "write.parquet.dict-encoding-enabled.column.";
+
   private IcebergDeleteFileWriter() {}
 
   static DeleteFile write(
@@ -90,7 +93,11 @@ final class IcebergDeleteFileWriter {
         .forEach((name, value) -> properties.put("write." + name, value));
     properties.put(
         TableProperties.PARQUET_COLUMN_STATS_ENABLED_PREFIX + DELETE_FILE_PATH.name(), "false");
-    properties.put("write.parquet.dict-encoding-enabled.column." + DELETE_FILE_POS.name(), "false");
+    properties.put(DICTIONARY_ENABLED_PREFIX + DELETE_FILE_POS.name(), "false");
+    // A dictionary hashes and compares the path for each row. Zstd removes the repeats faster.
+    if ("zstd".equalsIgnoreCase(properties.get(TableProperties.PARQUET_COMPRESSION))) {
+      properties.put(DICTIONARY_ENABLED_PREFIX + DELETE_FILE_PATH.name(), "false");
+    }
     return properties;
   }
 
