@@ -3,6 +3,7 @@ package dev.weir.files;
 import static org.apache.kafka.common.config.ConfigDef.NO_DEFAULT_VALUE;
 
 import dev.weir.connector.ConnectTransformChain;
+import dev.weir.connector.ConnectorState;
 import dev.weir.connector.DurabilityConfigValidator;
 import dev.weir.connector.source.CommonSourceOptions;
 import dev.weir.converters.FormatConfig;
@@ -178,6 +179,7 @@ public final class FilesSourceConfig extends TypedConfig {
           localGlob(getString(PATH), isHidden),
           readOptions,
           offsets,
+          new ConnectorState(toStringMap(originals())),
           sourceOptions().kafka().isPresent()
               && ConnectTransformChain.sparesBookmarks(toStringMap(originals())));
     }

@@ -173,6 +173,19 @@ class TextFilesTest {
     assertThat(source.scan()).containsExactly("2 boom\n at a\n at b");
   }
 
+  @Test
+  void theRestOfAnEntryThatWasReadInPartIsNeverARow() throws Exception {
+    source.append("app.log", "1 boom\n at a\n");
+    source.age("app.log", 1);
+    assertThat(source.start("app.log", LOG).scan()).containsExactly("1 boom\n at a");
+    source.append("app.log", "\n2 boom\n");
+    source.age("app.log", 1);
+    assertThat(source.scan()).containsExactly("2 boom");
+    source.append("app.log", " at b\n3 on\n");
+    assertThatThrownBy(() -> source.start("app.log", LOG).scan())
+        .hasMessageContainingAll("line 5 of", "earlier row is truncated", "ignore_parse_errors");
+  }
+
   @ParameterizedTest
   @CsvSource({"app.log*,false", "app.log*,true", "app.log,false", "app.log,true"})
   void aStackTraceThatARotationSplitsIsOneRow(String path, boolean restarts) throws Exception {

@@ -2,7 +2,7 @@ package dev.weir.mysql;
 
 import dev.weir.capture.CaptureReaderConnector;
 import dev.weir.capture.CaptureReaderOptions;
-import dev.weir.capture.state.CompactedStateTopic;
+import dev.weir.kafka.CompactedStateTopic;
 import dev.weir.mysql.capture.BinlogOffsetStore;
 import dev.weir.mysql.capture.MysqlTableCaptureValidator;
 import dev.weir.mysql.server.MysqlClient;
@@ -22,7 +22,9 @@ public final class MysqlSourceConnector extends CaptureReaderConnector<MysqlSour
   public boolean alterOffsets(
       Map<String, String> options, Map<Map<String, ?>, Map<String, ?>> offsets) {
     CaptureReaderOptions reader = new MysqlSourceConfig(options).captureOptions();
-    try (var state = new CompactedStateTopic(reader.kafka(), reader.task().connector())) {
+    try (var state =
+        new CompactedStateTopic(
+            reader.kafka(), CompactedStateTopic.nameOf(reader.task().connector()))) {
       BinlogOffsetStore.forgetFirstOffset(state);
     }
     return true;

@@ -2,10 +2,10 @@ package dev.weir.mysql;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.weir.capture.state.CompactedStateTopic;
 import dev.weir.connector.RetryStatusPublisher;
 import dev.weir.connector.source.AcknowledgingSourceTask;
 import dev.weir.connector.source.RowIdPartitioner;
+import dev.weir.kafka.CompactedStateTopic;
 import dev.weir.mysql.capture.BinlogReaderOptions;
 import dev.weir.mysql.capture.CaptureRetryLoop;
 import java.util.Map;
@@ -25,7 +25,9 @@ public final class MysqlSourceTask extends AcknowledgingSourceTask {
     reader.debezium().topics().create(reader.capture().kafka());
     CompactedStateTopic state =
         register(
-            new CompactedStateTopic(reader.capture().kafka(), reader.capture().task().connector()));
+            new CompactedStateTopic(
+                reader.capture().kafka(),
+                CompactedStateTopic.nameOf(reader.capture().task().connector())));
     capture = new CaptureRetryLoop(reader, state, context.offsetStorageReader(), retries);
     return register(capture)::poll;
   }

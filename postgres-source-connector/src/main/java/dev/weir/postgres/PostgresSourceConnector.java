@@ -2,7 +2,7 @@ package dev.weir.postgres;
 
 import dev.weir.capture.CaptureReaderConnector;
 import dev.weir.capture.CaptureReaderOptions;
-import dev.weir.capture.state.CompactedStateTopic;
+import dev.weir.kafka.CompactedStateTopic;
 import dev.weir.postgres.capture.SlotPositionStore;
 import dev.weir.postgres.server.PostgresClient;
 import dev.weir.postgres.server.PostgresErrors;
@@ -29,7 +29,8 @@ public final class PostgresSourceConnector extends CaptureReaderConnector<Postgr
     PostgresSourceConfig config = new PostgresSourceConfig(options);
     CaptureReaderOptions reader = config.captureOptions();
     try (CompactedStateTopic state =
-            new CompactedStateTopic(reader.kafka(), reader.task().connector());
+            new CompactedStateTopic(
+                reader.kafka(), CompactedStateTopic.nameOf(reader.task().connector()));
         PostgresClient client = config.server().connect()) {
       new SlotPositionStore(state, config.server()).dropSlot(client);
       return true;

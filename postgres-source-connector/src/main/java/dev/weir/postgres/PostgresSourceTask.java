@@ -3,10 +3,10 @@ package dev.weir.postgres;
 import static java.util.Objects.requireNonNull;
 
 import dev.weir.capture.CaptureReaderOptions;
-import dev.weir.capture.state.CompactedStateTopic;
 import dev.weir.connector.RetryStatusPublisher;
 import dev.weir.connector.source.AcknowledgingSourceTask;
 import dev.weir.connector.source.RowIdPartitioner;
+import dev.weir.kafka.CompactedStateTopic;
 import dev.weir.postgres.capture.SlotReader;
 import java.util.Map;
 import org.apache.kafka.clients.producer.RecordMetadata;
@@ -23,7 +23,9 @@ public final class PostgresSourceTask extends AcknowledgingSourceTask {
     PostgresSourceConfig config = new PostgresSourceConfig(options);
     CaptureReaderOptions capture = config.captureOptions();
     CompactedStateTopic state =
-        register(new CompactedStateTopic(capture.kafka(), capture.task().connector()));
+        register(
+            new CompactedStateTopic(
+                capture.kafka(), CompactedStateTopic.nameOf(capture.task().connector())));
     reader = new SlotReader(capture, config.server(), state, retries);
     return register(reader)::poll;
   }

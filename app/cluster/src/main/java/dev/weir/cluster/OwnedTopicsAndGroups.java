@@ -39,6 +39,7 @@ record OwnedTopicsAndGroups(
           deadLetters,
           DeadLetterReader.markerTopic(deadLetters),
           StreamTopics.startOffsets(topic),
+          StreamTopics.connectorState(topic),
           StreamTopics.audit(topic));
       if (existing.contains(StreamTopics.progress(topic))) {
         candidates.add(topic);
@@ -89,7 +90,9 @@ record OwnedTopicsAndGroups(
 
   /** The name of the connector that created this topic for its own use, if any. */
   private Stream<String> ownersOf(String topic) {
-    return pipeline.types().all().stream().flatMap(type -> type.ownerOf(topic).stream());
+    return Stream.concat(
+        StreamTopics.connectorOfState(topic).stream(),
+        pipeline.types().all().stream().flatMap(type -> type.ownerOf(topic).stream()));
   }
 
   private boolean isExternal(String topic) {

@@ -45,6 +45,18 @@ class OwnedTopicsAndGroupsTest {
   }
 
   @Test
+  void theStateOfAStreamsOwnConnectorsIsDeleted() throws IOException {
+    Set<String> existing =
+        Set.of(
+            "shop.orders.connector-state",
+            "shop.orders.table.connector-state",
+            "shop.orders.by-hand.connector-state",
+            "shop.orders-2.connector-state");
+    assertThat(of("orders", "shop.orders.by-hand").topicsToDelete(existing))
+        .containsOnly("shop.orders.connector-state", "shop.orders.table.connector-state");
+  }
+
+  @Test
   void theTopicsAndGroupsOfUnmanagedConnectorsAreKept() throws IOException {
     assertThat(
             of("orders", "shop.orders")

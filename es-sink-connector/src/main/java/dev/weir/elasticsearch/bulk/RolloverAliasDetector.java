@@ -41,6 +41,9 @@ final class RolloverAliasDetector {
   /** Each is no alias, or one that the user may not see. A bulk response tells which. */
   private final Set<String> unconfirmedNames = ConcurrentHashMap.newKeySet();
 
+  /** A request that names the new index can roll these over, so each bulk request checks them. */
+  private final Set<String> markedAliases = new HashSet<>();
+
   private long cacheExpiry;
 
   RolloverAliasDetector(ElasticsearchHttpClient client) {
@@ -53,6 +56,8 @@ final class RolloverAliasDetector {
       otherNames.clear();
       cacheExpiry = MonotonicClock.nowMs() + CACHE_TTL_MS;
     }
+    otherNames.removeAll(markedAliases);
+    markedAliases.clear();
     for (BulkOperation operation : operations) {
       String name = operation.target().index();
       if (operation.action() != BulkOperation.Action.CREATE && !otherNames.contains(name)) {
@@ -97,7 +102,9 @@ final class RolloverAliasDetector {
     return names;
   }
 
-  /** An alias stays on its old indexes after a rollover only if it has a marked write index. */
+  /**
+   * A rollover keeps an alias on its old indexes if it has a marked write index, or else moves it.
+   */
   private boolean canRollOver(String name) throws IOException {
     try {
       return Json.read(
@@ -113,9 +120,12 @@ final class RolloverAliasDetector {
                 indexes.add(parser.currentName());
               }
             }
-            return found
-                && (indexes.size() > 1
-                    || indexes.stream().anyMatch(NUMBERED_INDEX.asMatchPredicate()));
+            if (!found) {
+              return indexes.stream().anyMatch(ROLLED_INDEX.asMatchPredicate());
+            }
+            markedAliases.add(name);
+            return indexes.size() > 1
+                || indexes.stream().anyMatch(NUMBERED_INDEX.asMatchPredicate());
           });
     } catch (ElasticsearchError e) {
       if (BulkErrorAction.forRequest(e) == BulkErrorAction.RETRY) {

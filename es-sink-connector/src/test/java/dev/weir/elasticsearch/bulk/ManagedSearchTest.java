@@ -231,6 +231,21 @@ class ManagedSearchTest {
   }
 
   @Test
+  void anAliasThatARolloverWouldMoveIsRejected() {
+    action = BulkOperation.Action.DELETE;
+    assertThat(write(new Reply(200, "{'i-000001':{'aliases':{'i':{}}}}")))
+        .contains("i is an alias that can roll over");
+  }
+
+  @Test
+  void anAliasWithAWriteIndexIsCheckedBeforeEachRequest() {
+    action = BulkOperation.Action.INDEX;
+    Reply before = new Reply(200, "{'a':{'aliases':{'i':{'is_write_index':true}}}}");
+    Reply after = new Reply(200, "{'a':{},'b':{'aliases':{'i':{'is_write_index':true}}}}");
+    assertThat(write(before, THROTTLED, after)).contains("i is an alias that can roll over");
+  }
+
+  @Test
   void theFirstResponseShowsARolloverAliasThatTheUserMayNotSee() {
     action = BulkOperation.Action.INDEX;
     assertThat(write(denied("es:ESHttpGet"), item("'_index':'i-000002','status':201")))

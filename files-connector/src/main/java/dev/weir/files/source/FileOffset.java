@@ -121,6 +121,10 @@ record FileOffset(
         generation, position, line, head, tail, originalIdentity, version.encode());
   }
 
+  FileOffset withOriginalIdentity(String identity) {
+    return new FileOffset(generation, position, line, head, tail, identity, lastSeen);
+  }
+
   Optional<FileVersion> fileVersion() {
     return FileVersion.decode(lastSeen);
   }

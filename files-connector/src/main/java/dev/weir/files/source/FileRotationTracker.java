@@ -2,6 +2,7 @@ package dev.weir.files.source;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.weir.connector.ConnectorState;
 import dev.weir.files.source.DirectoryScanPlan.FinishedFile;
 import dev.weir.files.source.DirectoryScanPlan.PlannedRead;
 import dev.weir.files.source.SourceFileReader.SourceFileNames;
@@ -30,12 +31,14 @@ public final class FileRotationTracker implements FileLister {
   private final Map<Path, FileOffset> offsets = new HashMap<>();
   private final Map<Path, FinishedFile> finished = new HashMap<>();
   private final Optional<FileInodeIndex> inodes;
+  private final FileIdentityClaims claims;
 
   /** The latest offsets of paths whose files were renamed. Connect may not have stored them yet. */
   private final Map<Path, FileOffset> vacated = new LinkedHashMap<>();
 
   private final long startedAt = MonotonicClock.nowMs();
   private Set<Path> extraPaths = Set.of();
+  private Map<PlannedRead, FileOffset> starts = Map.of();
   private boolean loaded;
   private boolean needsAnotherPlan;
 
@@ -54,6 +57,7 @@ public final class FileRotationTracker implements FileLister {
     @Override
     public @Nullable SourceFileReader open() throws IOException {
       FileOffset offset = requireNonNull(offsets.get(read.offsetPath()));
+      offset = starts.getOrDefault(read, read.replaced() ? offset.nextGeneration() : offset);
       DecompressedFile content;
       try {
         content = DecompressedFile.of(read.file());
@@ -67,7 +71,7 @@ public final class FileRotationTracker implements FileLister {
       return SourceFileReader.open(
           new SourceFileNames(name(), read.offsetPath().toString(), read.writerDone()),
           content,
-          (read.replaced() ? offset.nextGeneration() : offset).withFileVersion(read.version()),
+          offset.withFileVersion(read.version()),
           options);
     }
 
@@ -92,7 +96,9 @@ public final class FileRotationTracker implements FileLister {
       LocalFileGlob glob,
       FileReadOptions options,
       SourceFileOffsetLoader offsetStore,
+      ConnectorState state,
       boolean hasProgressTopic) {
+    claims = new FileIdentityClaims(state, offsetStore);
     inodes =
         hasProgressTopic ? Optional.of(new FileInodeIndex(offsetStore.reader())) : Optional.empty();
     this.glob = glob;
@@ -135,6 +141,7 @@ public final class FileRotationTracker implements FileLister {
     while (vacated.size() > MAX_VACATED) {
       vacated.remove(vacated.keySet().iterator().next());
     }
+    starts = needsAnotherPlan ? Map.of() : claims.claim(reads, offsets, listed);
     return reads.stream().<ScanEntry>map(LocalScanEntry::new).toList();
   }
 

@@ -22,14 +22,14 @@ import org.apache.kafka.clients.consumer.ConsumerRecord;
  * @param id its {@code weir.id}, to which each row adds its number
  * @param line the line that it starts on
  * @param position the byte that it starts at
- * @param isRestOfLine whether the start of its line was already read as a message
+ * @param isRestOfMessage whether its start was already read as a complete message
  */
 record RawTextFileEntry(
     String id,
     String file,
     long line,
     long position,
-    boolean isRestOfLine,
+    boolean isRestOfMessage,
     SplitMessage text,
     DetectedInputLayout layout) {
   private static final String POSITION = "file.position";
@@ -57,16 +57,18 @@ record RawTextFileEntry(
   }
 
   List<Row> decode() {
-    if (isRestOfLine) {
+    if (isRestOfMessage) {
       throw new DecodeException(
-          "the file grew within this line after its start had been read as a complete line, so that"
-              + " earlier row may be truncated; correct that row");
+          "the file grew within this line or multiline message after its start had been read as"
+              + " complete, so that earlier row is truncated. Correct that row, and set"
+              + " ignore_parse_errors: true to go on");
     }
     return layout.decode(text.content(), position);
   }
 
   RawTextFileEntry followedBy(SplitMessage rest) {
-    return new RawTextFileEntry(id, file, line, position, isRestOfLine, text.concat(rest), layout);
+    return new RawTextFileEntry(
+        id, file, line, position, isRestOfMessage, text.concat(rest), layout);
   }
 
   /** The headers that {@link #fromDeadLetter} needs. */
@@ -76,7 +78,7 @@ record RawTextFileEntry(
       headers.put(HEADING, Base64.getEncoder().encodeToString(layout.heading()));
       headers.put(POSITION, Long.toString(position));
     }
-    if (isRestOfLine) {
+    if (isRestOfMessage) {
       headers.put(REST_OF_LINE, "true");
     }
     return headers;

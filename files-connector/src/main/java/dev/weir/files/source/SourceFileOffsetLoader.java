@@ -58,7 +58,7 @@ public record SourceFileOffsetLoader(
     return candidates;
   }
 
-  private Map<String, FileOffset> readOffsets(Collection<String> paths) {
+  Map<String, FileOffset> readOffsets(Collection<String> paths) {
     Map<String, FileOffset> offsets = new HashMap<>();
     if (!paths.isEmpty()) {
       Map<Map<String, String>, Map<String, Object>> stored =

@@ -1,5 +1,7 @@
 package dev.weir.files.source;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import dev.weir.converters.DetectedInputLayout;
 import dev.weir.converters.MultilineFileSplitter;
 import dev.weir.converters.MultilineFileSplitter.EndReason;
@@ -27,6 +29,9 @@ final class SourceFileReader implements AutoCloseable {
   private FileOffset offset;
   private boolean insideLine;
 
+  /** Whether the next message follows one that an earlier reader took for complete. */
+  private boolean resumes;
+
   /** The offset of a file, and the source partition that it is stored under. */
   record Checkpoint(Map<String, String> partition, FileOffset offset) {}
 
@@ -52,6 +57,7 @@ final class SourceFileReader implements AutoCloseable {
     this.layout = layout;
     drain = options.drain();
     insideLine = content.isInsideLine();
+    resumes = offset.position() > 0;
     partition = FileOffset.partitionOf(names.offsetPath());
     identity = offset.identity(names.offsetPath());
     splitter = new MultilineFileSplitter(content, layout, options.entryStart());
@@ -119,7 +125,10 @@ final class SourceFileReader implements AutoCloseable {
     byte[] bytes = message.bytes();
     FileOffset before = offset;
     boolean isRestOfLine = insideLine && bytes.length > 0 && bytes[0] != '\r' && bytes[0] != '\n';
+    boolean isRestOfEntry =
+        resumes && startsMidEntry(message) && !new String(bytes, UTF_8).isBlank();
     insideLine = false;
+    resumes = false;
     int newlineBytes = message.terminated() ? 1 : 0;
     // For a line that was too long to keep, the fingerprint covers only its line feed.
     boolean intact = bytes.length + newlineBytes == message.length();
@@ -142,7 +151,13 @@ final class SourceFileReader implements AutoCloseable {
     String id =
         RecordIds.FILE_PREFIX + identity + ":" + offset.line() + ":" + Long.toHexString(tail.crc());
     return new RawTextFileEntry(
-        id, names.file(), before.line() + 1, before.position(), isRestOfLine, message, layout);
+        id,
+        names.file(),
+        before.line() + 1,
+        before.position(),
+        isRestOfLine || isRestOfEntry,
+        message,
+        layout);
   }
 
   SourceFileNames names() {

@@ -3,6 +3,7 @@ package dev.weir.files.source;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
+import dev.weir.connector.ConnectorState;
 import java.io.IOException;
 import java.nio.file.FileSystem;
 import java.nio.file.FileSystems;
@@ -27,6 +28,8 @@ import org.junit.jupiter.params.provider.ValueSource;
 /** Files that are renamed between two runs of a source that has a progress topic. */
 class FileRotationTrackerTest implements OffsetStorageReader {
   private final Map<Map<String, ?>, Map<String, Object>> stored = new HashMap<>();
+  private final ConnectorState state = new ConnectorState(Map.of());
+  private final List<String> ids = new ArrayList<>();
   private int bookmarks;
   @TempDir private Path folder;
 
@@ -164,6 +167,60 @@ class FileRotationTrackerTest implements OffsetStorageReader {
     }
   }
 
+  @Test
+  void aFileThatIsRenamedAfterACrashKeepsItsIdsAndANewFileAtItsPathGetsOthers() throws IOException {
+    append("a", "1");
+    crash();
+    append("a", "2");
+    move("a", "b");
+    crash();
+    assertThat(ids).hasSize(3).startsWith(ids.get(0), ids.get(0));
+    move("b", "c");
+    append("a", "1");
+    assertThat(run()).containsExactly("a:1", "c:1", "c:2");
+    assertThat(ids.subList(4, 6)).isEqualTo(ids.subList(1, 3));
+    assertThat(ids.get(3)).isNotEqualTo(ids.get(0));
+  }
+
+  @Test
+  void aLogThatIsCopiedAndTruncatedAfterACrashKeepsItsIds() throws IOException {
+    append("app.log", "1\nsame");
+    crash();
+    Files.copy(folder.resolve("app.log"), folder.resolve("app.log.1"));
+    Files.writeString(folder.resolve("app.log"), "2\nsame\n");
+    assertThat(run()).containsExactly("app.log:1", "app.log:2", "app.log.1:1", "app.log.1:2");
+    assertThat(ids.subList(4, 6)).isEqualTo(ids.subList(0, 2));
+    assertThat(ids.subList(0, 4)).doesNotHaveDuplicates();
+  }
+
+  @Test
+  void afterACrashARestoredFileKeepsItsIdsAndACopyGetsItsOwn() throws IOException {
+    append("a", "1");
+    crash();
+    restore("a");
+    Files.copy(folder.resolve("a"), folder.resolve("b"));
+    touch("b");
+    assertThat(run()).containsExactly("a:1", "b:1");
+    assertThat(ids.get(1)).isEqualTo(ids.get(0)).isNotEqualTo(ids.get(2));
+  }
+
+  @Test
+  void aClaimIsRemovedOnceConnectHasItsFilesOffset() throws IOException {
+    append("a", "1");
+    run();
+    append("b", "1");
+    run();
+    assertThat(state.read("", FileIdentityClaims.FileClaim.class).values())
+        .map(FileIdentityClaims.FileClaim::path)
+        .containsExactly(folder.resolve("b").toString());
+  }
+
+  /** Writes the rows, but stores no offset. */
+  private void crash() throws IOException {
+    run();
+    stored.clear();
+  }
+
   /** Replaces a file by a copy, which has another inode. */
   private void restore(String name) throws IOException {
     Path copy = Files.copy(folder.resolve(name), folder.resolve(".copy"));
@@ -173,7 +230,8 @@ class FileRotationTrackerTest implements OffsetStorageReader {
   private FileLister newTracker() {
     FileReadOptions options = new FileReadOptions(true, message -> List.of(), Optional.empty());
     SourceFileOffsetLoader loader = new SourceFileOffsetLoader(this, folder.toString(), List.of());
-    return new FileRotationTracker(new LocalFileGlob(folder.toString()), options, loader, true);
+    return new FileRotationTracker(
+        new LocalFileGlob(folder.toString()), options, loader, state, true);
   }
 
   /** Scans once with a new tracker, and returns each line that is read as its file and number. */
@@ -188,7 +246,9 @@ class FileRotationTrackerTest implements OffsetStorageReader {
       for (FileLister.ScanEntry entry : tracker.planScan(writer)) {
         try (SourceFileReader reader = entry.open()) {
           for (var message = reader.next(); message != null; message = reader.next()) {
-            lines.add(Path.of(entry.name()).getFileName() + ":" + reader.consume(message).line());
+            RawTextFileEntry line = reader.consume(message);
+            lines.add(Path.of(entry.name()).getFileName() + ":" + line.line());
+            ids.add(line.id());
             stored.put(reader.checkpoint().partition(), reader.offset().toMap());
           }
         }

@@ -2,12 +2,13 @@ package dev.weir.kafkaconnector.sink;
 
 import static java.util.Objects.requireNonNullElse;
 
+import dev.weir.connector.ConnectorState;
 import dev.weir.connector.sink.AbstractSinkConnector;
 import dev.weir.connector.sink.PreviousSinkConnectors;
 import dev.weir.kafkaconnector.sink.SinkTopicCatalog.SinkInputTopic;
+import dev.weir.kafkaconnector.sink.transaction.RecordedTransactionSession;
 import dev.weir.kafkaconnector.sink.transaction.SinkTransactionalId;
 import dev.weir.kafkaconnector.sink.transaction.TargetTopic;
-import dev.weir.kafkaconnector.sink.transaction.TransactionSession;
 import dev.weir.options.InvalidOptionException;
 import java.util.HashMap;
 import java.util.List;
@@ -47,17 +48,16 @@ public final class KafkaSinkConnector extends AbstractSinkConnector<KafkaSinkCon
   public boolean alterOffsets(Map<String, String> options, Map<TopicPartition, Long> offsets) {
     SinkTopicCatalog topics = new SinkTopicCatalog(new KafkaSinkConfig(options));
     Optional<TargetTopic> target = topics.findTarget();
+    ConnectorState state = new ConnectorState(options);
     Map<String, Optional<SinkInputTopic>> inputs = new HashMap<>();
     for (Map.Entry<TopicPartition, Long> entry : offsets.entrySet()) {
       TopicPartition partition = entry.getKey();
       Optional<SinkInputTopic> input = inputs.computeIfAbsent(partition.topic(), topics::findInput);
       if (target.isPresent() && input.isPresent()) {
         long offset = requireNonNullElse(entry.getValue(), 0L);
-        try (TransactionSession session =
-            topics.openSession(input.get(), partition.partition(), target.get())) {
-          if (session.fenceOthers().orElse(0) > offset) {
-            session.commit(List.of(), offset);
-          }
+        try (RecordedTransactionSession session =
+            topics.openSession(input.get(), partition.partition(), target.get(), state)) {
+          session.rewind(offset);
         }
       }
     }

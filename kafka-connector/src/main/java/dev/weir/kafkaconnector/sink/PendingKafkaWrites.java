@@ -2,6 +2,7 @@ package dev.weir.kafkaconnector.sink;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.weir.connector.ConnectorState;
 import dev.weir.connector.RetryStatusPublisher;
 import dev.weir.connector.SinkRecordOrigin;
 import dev.weir.connector.sink.PendingWrites;
@@ -17,6 +18,7 @@ import java.time.Duration;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.BooleanSupplier;
@@ -33,8 +35,10 @@ final class PendingKafkaWrites implements PendingWrites {
   private static final long MAX_PENDING_BYTES = 16 << 20;
   private static final int MAX_PENDING_DEAD_LETTERS = 100;
   private static final Duration WAIT_STEP = Duration.ofMillis(2);
+  private static final Duration HANDOVER_TIMEOUT = Duration.ofSeconds(3);
 
   private final SinkTopicCatalog topics;
+  private final ConnectorState state;
   private final Duration commitInterval;
   private final SinkDeadLetterReporter deadLetters;
   private final RetryStatusPublisher retries;
@@ -53,6 +57,7 @@ final class PendingKafkaWrites implements PendingWrites {
   PendingKafkaWrites(
       KafkaSinkConfig config, SinkDeadLetterReporter deadLetters, RetryStatusPublisher retries) {
     topics = new SinkTopicCatalog(config);
+    state = new ConnectorState(config.originalsStrings());
     commitInterval = config.commitInterval();
     this.deadLetters = deadLetters;
     this.retries = retries;
@@ -148,10 +153,15 @@ final class PendingKafkaWrites implements PendingWrites {
     return snapshot;
   }
 
+  /** Waits for the sessions to record their ends, since the process may be about to exit. */
   @Override
   public void abandon(Set<TopicPartition> partitions) {
-    for (TopicPartition partition : partitions) {
-      Optional.ofNullable(runners.remove(partition)).ifPresent(PartitionTransactionRunner::close);
+    var closing = partitions.stream().map(runners::remove).filter(Objects::nonNull).toList();
+    closing.forEach(PartitionTransactionRunner::close);
+    long deadline = MonotonicClock.nowMs() + HANDOVER_TIMEOUT.toMillis();
+    while (!closing.stream().allMatch(PartitionTransactionRunner::isClosed)
+        && MonotonicClock.nowMs() < deadline) {
+      PeriodicThread.sleep(WAIT_STEP);
     }
     selector.reset(partitions);
     deadLetters.abandon(partitions);
@@ -160,6 +170,7 @@ final class PendingKafkaWrites implements PendingWrites {
   @Override
   public void close() {
     abandon(Set.copyOf(runners.keySet()));
+    state.close();
     selector.close();
     deadLetters.close();
   }
@@ -178,7 +189,7 @@ final class PendingKafkaWrites implements PendingWrites {
     TargetTopic topic = requireNonNull(target);
     return new PartitionTransactionRunner(
         partition + " to " + topic.name(),
-        () -> topics.openSession(input, partition.partition(), topic),
+        () -> topics.openSession(input, partition.partition(), topic, state),
         metrics,
         retries,
         () -> pollingMs);

@@ -1,12 +1,13 @@
 package dev.weir.kafkaconnector.sink;
 
+import dev.weir.connector.ConnectorState;
 import dev.weir.connector.TaskId;
 import dev.weir.kafka.KafkaAdmin;
 import dev.weir.kafka.StreamTopics;
 import dev.weir.kafkaconnector.sink.transaction.KafkaTransactionSession;
+import dev.weir.kafkaconnector.sink.transaction.RecordedTransactionSession;
 import dev.weir.kafkaconnector.sink.transaction.SinkTransactionalId;
 import dev.weir.kafkaconnector.sink.transaction.TargetTopic;
-import dev.weir.kafkaconnector.sink.transaction.TransactionSession;
 import dev.weir.options.InvalidOptionException;
 import java.util.List;
 import java.util.Optional;
@@ -85,8 +86,14 @@ record SinkTopicCatalog(KafkaSinkConfig config) {
     return TaskId.from(config.originalsStrings()).connector();
   }
 
-  TransactionSession openSession(SinkInputTopic input, int partition, TargetTopic target) {
+  RecordedTransactionSession openSession(
+      SinkInputTopic input, int partition, TargetTopic target, ConnectorState state) {
     var id = new SinkTransactionalId(connector(), input.id(), partition);
-    return new KafkaTransactionSession(config.targetCluster(), target, id);
+    String targetId;
+    try (KafkaAdmin admin = config.targetCluster().admin()) {
+      targetId = admin.topicId(target.name());
+    }
+    var session = new KafkaTransactionSession(config.targetCluster(), target, id);
+    return new RecordedTransactionSession(session, state, id, targetId);
   }
 }

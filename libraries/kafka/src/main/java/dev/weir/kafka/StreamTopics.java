@@ -35,6 +35,17 @@ public final class StreamTopics {
     return topic + ".start-offsets";
   }
 
+  /** What a connector must remember, and cannot keep in Connect's offsets. */
+  public static String connectorState(String connector) {
+    return CompactedStateTopic.prefixOf(connector) + ".connector-state";
+  }
+
+  /** The connector whose {@link #connectorState} has this name, if any. */
+  public static Optional<String> connectorOfState(String topic) {
+    return Optional.of(topic.replaceFirst("\\.[^.]*$", ""))
+        .filter(connector -> connectorState(connector).equals(topic));
+  }
+
   /** The stream's topic. It accepts Weir's largest record, unless {@code configs} sets a limit. */
   public static NewTopic streamTopic(
       String topic,

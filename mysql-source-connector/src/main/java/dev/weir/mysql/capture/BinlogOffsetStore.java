@@ -1,7 +1,7 @@
 package dev.weir.mysql.capture;
 
 import com.fasterxml.jackson.annotation.JsonProperty;
-import dev.weir.capture.state.CompactedStateTopic;
+import dev.weir.kafka.CompactedStateTopic;
 import dev.weir.mysql.server.BinlogPosition;
 import java.util.Map;
 import java.util.Optional;

@@ -7,7 +7,7 @@ import com.fasterxml.jackson.annotation.JsonProperty;
 import dev.weir.capture.route.TableRoute;
 import dev.weir.capture.route.TableRouter;
 import dev.weir.capture.row.CapturedChange.ChangeEventKind;
-import dev.weir.capture.state.CompactedStateTopic;
+import dev.weir.kafka.CompactedStateTopic;
 import dev.weir.mysql.ddl.DdlEvent;
 import dev.weir.mysql.row.DebeziumChangeEvent;
 import dev.weir.mysql.row.MysqlChangeReader;

@@ -1,6 +1,6 @@
 package dev.weir.mysql.debezium;
 
-import dev.weir.capture.state.CompactedStateTopic;
+import dev.weir.kafka.CompactedStateTopic;
 import dev.weir.kafka.KafkaAdmin;
 import dev.weir.kafka.KafkaClientFactory;
 import java.util.List;

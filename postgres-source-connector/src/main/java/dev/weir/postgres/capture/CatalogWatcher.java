@@ -5,7 +5,7 @@ import static java.util.stream.Collectors.toSet;
 
 import dev.weir.capture.route.TableRouter;
 import dev.weir.capture.row.QualifiedTableName;
-import dev.weir.capture.state.CompactedStateTopic;
+import dev.weir.kafka.CompactedStateTopic;
 import dev.weir.postgres.log.PgOutputMessage.LoggedRelation;
 import dev.weir.postgres.server.CatalogTable;
 import dev.weir.postgres.server.PostgresCatalog;

@@ -2,7 +2,7 @@ package dev.weir.postgres.capture;
 
 import dev.weir.capture.CaptureReaderOptions;
 import dev.weir.capture.route.RecordAckQueue;
-import dev.weir.capture.state.CompactedStateTopic;
+import dev.weir.kafka.CompactedStateTopic;
 import dev.weir.postgres.server.PostgresServer;
 
 /** What a reader keeps from one connection to the next. */

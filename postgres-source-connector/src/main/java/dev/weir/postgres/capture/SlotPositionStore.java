@@ -3,7 +3,7 @@ package dev.weir.postgres.capture;
 import com.fasterxml.jackson.annotation.JsonProperty;
 import dev.weir.capture.route.CapturedStreams;
 import dev.weir.capture.route.TableRouter;
-import dev.weir.capture.state.CompactedStateTopic;
+import dev.weir.kafka.CompactedStateTopic;
 import dev.weir.postgres.server.PostgresClient;
 import dev.weir.postgres.server.PostgresErrors;
 import dev.weir.postgres.server.PostgresServer;

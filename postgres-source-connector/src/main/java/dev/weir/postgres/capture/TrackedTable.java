@@ -4,8 +4,8 @@ import static java.util.Objects.requireNonNull;
 
 import dev.weir.capture.route.TableRoute;
 import dev.weir.capture.row.QualifiedTableName;
-import dev.weir.capture.state.CompactedStateTopic;
 import dev.weir.connector.schemachange.SchemaChangePolicy.SchemaChangeMode;
+import dev.weir.kafka.CompactedStateTopic;
 import dev.weir.postgres.capture.StoredTableCapture.ScanPosition;
 import dev.weir.postgres.capture.TableFingerprint.PartitionFingerprint;
 import dev.weir.postgres.server.CatalogTable;

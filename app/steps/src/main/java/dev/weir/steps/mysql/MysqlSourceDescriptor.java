@@ -1,7 +1,7 @@
 package dev.weir.steps.mysql;
 
 import dev.weir.capture.CaptureStreamOptions;
-import dev.weir.capture.state.CompactedStateTopic;
+import dev.weir.kafka.CompactedStateTopic;
 import dev.weir.mysql.MysqlSourceConfig;
 import dev.weir.mysql.MysqlSourceConnector;
 import dev.weir.mysql.SchemaAlert;

@@ -1,7 +1,7 @@
 package dev.weir.steps.postgres;
 
 import dev.weir.capture.CaptureStreamOptions;
-import dev.weir.capture.state.CompactedStateTopic;
+import dev.weir.kafka.CompactedStateTopic;
 import dev.weir.options.TypedConfig;
 import dev.weir.pipeline.spi.StepBuilder;
 import dev.weir.pipeline.spi.StepDescriptor.ConnectorPlugin;

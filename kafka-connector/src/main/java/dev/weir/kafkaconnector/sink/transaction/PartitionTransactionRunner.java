@@ -22,6 +22,9 @@ import org.jspecify.annotations.Nullable;
  * so the task keeps polling during an outage and learns when it has lost the partition.
  */
 public final class PartitionTransactionRunner {
+  /** An idle session is closed, so that it is recorded as closed before its offset can expire. */
+  private static final Duration MAX_IDLE = Duration.ofMinutes(10);
+
   private final UnsentRecordQueue queue = new UnsentRecordQueue();
   private final ExecutorService executor;
   private final ExactlyOnceWriter writer;
@@ -79,6 +82,9 @@ public final class PartitionTransactionRunner {
       List<EncodedRecord> records = batch;
       running = executor.submit(() -> writer.write(records));
       lastStartMs = now;
+    } else if (now - lastStartMs > MAX_IDLE.toMillis()) {
+      executor.execute(writer::close);
+      lastStartMs = now;
     }
   }
 
@@ -104,6 +110,10 @@ public final class PartitionTransactionRunner {
     executor.execute(writer::close);
     executor.shutdown();
     retries.recordSuccess(this);
+  }
+
+  public boolean isClosed() {
+    return executor.isTerminated();
   }
 
   private void collect(Future<Integer> finished) {

@@ -108,6 +108,7 @@ public final class SourceTopicOptions {
   private boolean isOwn(String topic, Set<String> existing) {
     Matcher internal = INTERNAL.matcher(topic);
     return topic.startsWith(pipelinePrefix() + "_")
+        || (topic.startsWith(pipelinePrefix()) && StreamTopics.connectorOfState(topic).isPresent())
         || isOwnStream(topic, existing)
         || (internal.matches() && isOwnStream(internal.group(1), existing));
   }

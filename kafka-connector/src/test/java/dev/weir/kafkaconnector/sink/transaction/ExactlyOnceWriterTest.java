@@ -3,10 +3,12 @@ package dev.weir.kafkaconnector.sink.transaction;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.weir.connector.ConnectorState;
 import dev.weir.kafkaconnector.sink.encode.EncodedRecord;
 import dev.weir.kafkaconnector.sink.encode.EncodedRecord.WriteNeed;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.OptionalLong;
 import java.util.Random;
 import java.util.function.BooleanSupplier;
@@ -24,9 +26,16 @@ class ExactlyOnceWriterTest {
     final List<Long> committed = new ArrayList<>();
     OptionalLong stored = OptionalLong.empty();
     BooleanSupplier fails = () -> false;
+    private final ConnectorState state = new ConnectorState(Map.of());
     private int latestEpoch;
+    String topicId = "first";
 
-    TransactionSession open() {
+    RecordedTransactionSession open() {
+      var id = new SinkTransactionalId("sink", "input", 0);
+      return new RecordedTransactionSession(openOnTarget(), state, id, topicId);
+    }
+
+    private TransactionSession openOnTarget() {
       return new TransactionSession() {
         private int epoch;
 
@@ -119,9 +128,7 @@ class ExactlyOnceWriterTest {
     ModelCluster cluster = new ModelCluster();
     ExactlyOnceWriter zombie = new ExactlyOnceWriter(cluster::open);
     zombie.write(recordsAt(List.of(0L, 1L)));
-    TransactionSession replay = cluster.open();
-    replay.fenceOthers();
-    replay.commit(List.of(), 0);
+    cluster.open().rewind(0);
     List<EncodedRecord> next = recordsAt(List.of(2L));
     assertThatThrownBy(() -> zombie.write(next)).isInstanceOf(ProducerFencedException.class);
     assertThatThrownBy(() -> zombie.write(next))
@@ -137,7 +144,47 @@ class ExactlyOnceWriterTest {
     writer.write(recordsAt(List.of(0L)));
     writer.close();
     cluster.stored = OptionalLong.empty();
-    assertThat(writer.write(recordsAt(List.of(0L, 1L)))).isOne();
+    assertThat(writeInNewTask(cluster, 0L, 1L)).isOne();
     assertThat(cluster.committed).containsExactly(0L, 1L);
+  }
+
+  @Test
+  void stopsUntilAReplayIfItsOffsetHasExpiredAfterACrash() {
+    ModelCluster cluster = new ModelCluster();
+    writeInNewTask(cluster, 0L, 1L);
+    cluster.stored = OptionalLong.empty();
+    for (int restart = 0; restart < 2; restart++) {
+      assertThatThrownBy(() -> writeInNewTask(cluster, 0L, 1L, 2L))
+          .hasMessageContainingAll("offsets.retention.minutes", "weir replay")
+          .matches(KafkaWriteErrors::isFatal);
+    }
+    cluster.open().rewind(2);
+    writeInNewTask(cluster, 2L);
+    assertThat(cluster.committed).containsExactly(0L, 1L, 2L);
+  }
+
+  @Test
+  void aZombieThatStopsCleanlyDoesNotHideTheCrashOfItsSuccessor() {
+    ModelCluster cluster = new ModelCluster();
+    ExactlyOnceWriter zombie = new ExactlyOnceWriter(cluster::open);
+    zombie.write(recordsAt(List.of(0L)));
+    writeInNewTask(cluster, 0L, 1L);
+    zombie.close();
+    cluster.stored = OptionalLong.empty();
+    assertThatThrownBy(() -> writeInNewTask(cluster, 1L)).hasMessageContaining("stop cleanly");
+  }
+
+  @Test
+  void goesOnInATopicThatWasRecreatedAfterACrash() {
+    ModelCluster cluster = new ModelCluster();
+    writeInNewTask(cluster, 0L);
+    cluster.stored = OptionalLong.empty();
+    cluster.topicId = "second";
+    assertThat(writeInNewTask(cluster, 1L)).isOne();
+  }
+
+  /** The task then crashes. */
+  private static int writeInNewTask(ModelCluster cluster, Long... offsets) {
+    return new ExactlyOnceWriter(cluster::open).write(recordsAt(List.of(offsets)));
   }
 }

@@ -22,7 +22,7 @@ class SourceTopicOptionsTest {
     String topics =
         "shop.all shop.all.progress shop.all.dead-letters shop.all.dead-letters.replayed"
             + " shop.all.start-offsets shop.sum shop.sum.progress shop.sum.join-shuffle-repartition"
-            + " shop.sum.dead-letters shop.raw.dead-letters"
+            + " shop.sum.dead-letters shop.raw.dead-letters shop.sum.out.connector-state"
             + " shop.raw.audit-reports shop._offsets shop.db.orders shop.users myshop.a";
     assertThat(select("topic.pattern", "shop\\..*", topics, true))
         .containsExactlyInAnyOrder("shop.db.orders", "shop.users");

@@ -1,12 +1,12 @@
 package dev.weir.capture.route;
 
 import dev.weir.capture.CaptureStreamOptions;
-import dev.weir.capture.state.CompactedStateTopic;
 import dev.weir.capture.state.SnapshotGeneration;
 import dev.weir.capture.state.StreamStateStore;
 import dev.weir.connector.audit.SourceAuditReporter;
 import dev.weir.connector.schemachange.SchemaChangePolicy;
 import dev.weir.connector.schemachange.SinkStoppingSchemaChange;
+import dev.weir.kafka.CompactedStateTopic;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.LinkedHashMap;

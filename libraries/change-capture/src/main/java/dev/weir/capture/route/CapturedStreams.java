@@ -4,9 +4,9 @@ import static java.util.stream.Collectors.toSet;
 
 import dev.weir.capture.CaptureReaderOptions;
 import dev.weir.capture.CaptureStreamOptions;
-import dev.weir.capture.state.CompactedStateTopic;
 import dev.weir.capture.state.SnapshotGeneration;
 import dev.weir.capture.state.StreamStateStore;
+import dev.weir.kafka.CompactedStateTopic;
 import dev.weir.kafka.KafkaAdmin;
 import java.util.LinkedHashMap;
 import java.util.List;

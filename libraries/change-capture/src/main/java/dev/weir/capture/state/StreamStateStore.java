@@ -7,6 +7,7 @@ import com.fasterxml.jackson.annotation.JsonSetter;
 import com.fasterxml.jackson.annotation.Nulls;
 import dev.weir.connector.schemachange.SchemaChangePolicy;
 import dev.weir.connector.schemachange.SinkStoppingSchemaChange;
+import dev.weir.kafka.CompactedStateTopic;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;

@@ -3,6 +3,7 @@ package dev.weir.connector.dedup;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 
+import dev.weir.connector.ConnectorState;
 import dev.weir.connector.SinkRecordOrigin;
 import dev.weir.connector.sink.SinkTransformSimulator;
 import dev.weir.kafka.KafkaClientFactory;
@@ -65,7 +66,7 @@ public final class StaleChangeFilter implements AutoCloseable {
   private final Function<SinkRecord, Optional<ChangedRowKey>> rowKeyOf;
   private final boolean mergesTables;
   private final PartitionDedupIndexes indexes;
-  private final DestinationSources sources = new DestinationSources();
+  private final DestinationSources sources;
   private @Nullable SinkTransformSimulator transforms;
   private @Nullable BatchKeyHashes prefetched;
 
@@ -81,7 +82,16 @@ public final class StaleChangeFilter implements AutoCloseable {
   /** {@code rowKeyOf} identifies the row that a record changes, if it can. */
   public StaleChangeFilter(
       TypedConfig options, Path directory, Function<SinkRecord, Optional<ChangedRowKey>> rowKeyOf) {
+    this(options, directory, rowKeyOf, new ConnectorState(options.originalsStrings()));
+  }
+
+  StaleChangeFilter(
+      TypedConfig options,
+      Path directory,
+      Function<SinkRecord, Optional<ChangedRowKey>> rowKeyOf,
+      ConnectorState state) {
     this.rowKeyOf = rowKeyOf;
+    sources = new DestinationSources(state);
     mergesTables = !Boolean.FALSE.equals(options.values().get(MERGE_TABLES));
     config = options.originalsStrings();
     // A rebuild runs the sink's transforms, which is safe only for Weir's own.
@@ -196,7 +206,7 @@ public final class StaleChangeFilter implements AutoCloseable {
     if (mergesTables || table == null) {
       return;
     }
-    Optional<String> other = sources.add(destination, table);
+    Optional<String> other = sources.add(record, destination, table);
     if (other.isPresent() && indexes.mayLackEarlierRecords(record)) {
       throw new ConnectException(
           ("%s and %s share a destination, and at %s the sink no longer knows all earlier keys, so"
@@ -242,6 +252,7 @@ public final class StaleChangeFilter implements AutoCloseable {
   /** Call this when the task loses these partitions, or seeks in them. */
   public void reset(Collection<TopicPartition> partitions) {
     indexes.reset(partitions);
+    sources.reset(partitions);
   }
 
   @Override
@@ -297,7 +308,7 @@ public final class StaleChangeFilter implements AutoCloseable {
     add(index, row, rowKey);
     String table = ConnectJsonWriter.headerText(row, RowHeaders.TABLE);
     if (!mergesTables && table != null) {
-      sources.add(rowKey.destination(), table);
+      sources.addEarlier(rowKey.destination(), table);
     }
   }
 }

@@ -3,6 +3,7 @@ package dev.weir.connector.dedup;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.catchThrowable;
 
+import dev.weir.connector.ConnectorState;
 import dev.weir.connector.sink.SinkDeadLetterOptions;
 import dev.weir.options.TypedConfig;
 import dev.weir.rows.DecodeException;
@@ -20,6 +21,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
 class StaleChangeFilterTest {
+  private final ConnectorState state = new ConnectorState(Map.of());
   @TempDir private Path folder;
 
   /** A change is its operation, table, key and time. */
@@ -76,10 +78,7 @@ class StaleChangeFilterTest {
       for (String change : changes.split(" ")) {
         assertThat(error).isNull();
         String[] parts = change.split(":");
-        var record = new SinkRecord("t", 0, null, null, null, "{}", Long.parseLong(parts[2]));
-        record.headers().addString(RowHeaders.OP, "+I").addString(RowHeaders.TABLE, parts[0]);
-        filter.prepare(List.of(record));
-        error = catchThrowable(() -> filter.add(record, new ChangedRowKey(parts[1], parts[2])));
+        error = catchThrowable(() -> insert(filter, parts[0], parts[1], Long.parseLong(parts[2])));
       }
       if (stops) {
         assertThat(error)
@@ -91,10 +90,31 @@ class StaleChangeFilterTest {
     }
   }
 
+  /** A task starts at offset 9, and cannot read the earlier task's records again. */
+  @ParameterizedTest
+  @CsvSource({"a, x, false", "b, y, false", "b, x, true"})
+  void aTaskKnowsTheTablesOfRecordsThatItCannotReadAgain(
+      String table, String destination, boolean stops) {
+    try (var earlier = newFilter("false");
+        var later = newFilter("false")) {
+      insert(earlier, "a", "x", 0);
+      assertThat(catchThrowable(() -> insert(later, table, destination, 9)))
+          .matches(error -> stops ? error.getMessage().contains("a and b share") : error == null);
+    }
+  }
+
+  private static void insert(
+      StaleChangeFilter filter, String table, String destination, long offset) {
+    var record = new SinkRecord("t", 0, null, null, null, "{}", offset);
+    record.headers().addString(RowHeaders.OP, "+I").addString(RowHeaders.TABLE, table);
+    filter.prepare(List.of(record));
+    filter.add(record, new ChangedRowKey(destination, "key" + offset));
+  }
+
   private StaleChangeFilter newFilter(String merges) {
     ConfigDef options = SinkDeadLetterOptions.define(StaleChangeFilter.define(new ConfigDef()), "");
     var config = new TypedConfig(options, Map.of("merge.tables", merges));
-    return new StaleChangeFilter(config, folder, record -> Optional.empty());
+    return new StaleChangeFilter(config, folder, record -> Optional.empty(), state);
   }
 
   /** The rows are all of one key, and have the same order. */

@@ -1,33 +1,32 @@
-package dev.weir.capture.state;
+package dev.weir.kafka;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.weir.kafka.FutureResults;
-import dev.weir.kafka.KafkaAdmin;
-import dev.weir.kafka.KafkaClientFactory;
-import dev.weir.kafka.RecordByOffsetReader;
-import dev.weir.kafka.VersionedJsonCodec;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.concurrent.Future;
 import java.util.function.Predicate;
 import org.apache.kafka.clients.admin.NewTopic;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.clients.producer.Producer;
 import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.common.IsolationLevel;
+import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.config.TopicConfig;
 import org.apache.kafka.common.header.Header;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A map that is stored in a reader's compacted topic. A write returns once Kafka has it. Connect's
- * offsets cannot replace it, since they are stored up to a minute after the rows.
+ * A map that is stored in a connector's compacted topic. A write returns once Kafka has it.
+ * Connect's offsets cannot replace it, since they are stored up to a minute after the rows.
  */
 public final class CompactedStateTopic implements AutoCloseable {
   private static final int VERSION = 1;
@@ -36,12 +35,13 @@ public final class CompactedStateTopic implements AutoCloseable {
   private final KafkaClientFactory kafka;
   private final String topic;
   private final Map<String, byte[]> entries = new HashMap<>();
-  private final Producer<byte[], byte[]> producer;
+  private @Nullable Producer<byte[], byte[]> producer;
   private long loadedEnd;
+  private boolean closed;
 
-  public CompactedStateTopic(KafkaClientFactory kafka, String connector) {
+  public CompactedStateTopic(KafkaClientFactory kafka, String topic) {
     this.kafka = kafka;
-    topic = nameOf(connector);
+    this.topic = topic;
     try (KafkaAdmin admin = kafka.admin()) {
       admin.createTopics(
           List.of(
@@ -51,7 +51,6 @@ public final class CompactedStateTopic implements AutoCloseable {
                           TopicConfig.CLEANUP_POLICY_CONFIG, TopicConfig.CLEANUP_POLICY_COMPACT))));
     }
     reload();
-    producer = kafka.producer(Duration.ofSeconds(30));
   }
 
   /** Reads what has been written since the last load, by this task or another. */
@@ -79,27 +78,70 @@ public final class CompactedStateTopic implements AutoCloseable {
   }
 
   public void put(String key, Object value) {
-    byte[] json = VersionedJsonCodec.write(value);
-    if (!Arrays.equals(json, entries.get(key))) {
-      send(key, json);
-      entries.put(key, json);
-    }
+    update(Map.of(key, value), List.of());
+  }
+
+  /** Stores some entries, and removes others once those are stored. */
+  public void update(Map<String, ?> values, Collection<String> removedKeys) {
+    Map<String, byte[]> changed = new HashMap<>();
+    values.forEach((key, value) -> changed.put(key, VersionedJsonCodec.write(value)));
+    changed
+        .entrySet()
+        .removeIf(entry -> Arrays.equals(entry.getValue(), entries.get(entry.getKey())));
+    send(changed.keySet(), changed);
+    send(removedKeys, Map.of());
   }
 
   public void removeIf(Predicate<String> filter) {
-    for (String key : entries.keySet().stream().filter(filter).toList()) {
-      send(key, null);
-      entries.remove(key);
-    }
+    update(Map.of(), entries.keySet().stream().filter(filter).toList());
   }
 
   public Set<String> keys() {
     return Set.copyOf(entries.keySet());
   }
 
+  /** Closes the producer until the next write. */
+  public synchronized void releaseProducer() {
+    if (producer != null) {
+      producer.close(Duration.ZERO);
+      producer = null;
+    }
+  }
+
   @Override
-  public void close() {
-    producer.close(Duration.ZERO);
+  public synchronized void close() {
+    closed = true;
+    releaseProducer();
+  }
+
+  private synchronized Producer<byte[], byte[]> producer() {
+    if (closed) {
+      throw new IllegalStateException(topic + " was written after its task had stopped");
+    } else if (producer == null) {
+      producer = kafka.producer(Duration.ofSeconds(30));
+    }
+    return producer;
+  }
+
+  /** A key that has no value is removed. */
+  private void send(Collection<String> keys, Map<String, byte[]> values) {
+    List<Future<?>> sends = new ArrayList<>();
+    for (String key : keys) {
+      Future<?> sent = producer().send(recordOf(key, values.get(key)));
+      sends.add(sent);
+      if (sent.isDone()) {
+        // In an outage, each further send would wait for the topic's metadata again.
+        await(sent);
+      }
+    }
+    sends.forEach(this::await);
+    keys.forEach(key -> entries.compute(key, (same, previous) -> values.get(key)));
+  }
+
+  private void await(Future<?> sent) {
+    FutureResults.await(
+        sent,
+        cause -> new KafkaException(topic + " cannot be written: " + cause.getMessage(), cause));
   }
 
   private void load(ConsumerRecord<byte[], byte[]> record) {
@@ -111,10 +153,10 @@ public final class CompactedStateTopic implements AutoCloseable {
     entries.compute(new String(record.key(), UTF_8), (key, previous) -> record.value());
   }
 
-  private void send(String key, byte @Nullable [] value) {
+  private ProducerRecord<byte[], byte[]> recordOf(String key, byte @Nullable [] value) {
     ProducerRecord<byte[], byte[]> record =
         new ProducerRecord<>(topic, 0, key.getBytes(UTF_8), value);
     record.headers().add(VERSION_HEADER, Integer.toString(VERSION).getBytes(UTF_8));
-    FutureResults.send(producer, record);
+    return record;
   }
 }
