@@ -74,6 +74,26 @@ class IcebergPendingWritesTest {
   }
 
   @Test
+  void aSinkWhoseOffsetsAreRemovedStopsUntilTheyAreRestored() {
+    String property = "weir.sink.lake";
+    String offsets;
+    try (TestIcebergTask running = table.newTask()) {
+      running.put(numbers(1));
+      running.commit();
+      offsets = table.table().properties().get(property);
+      table.table().updateProperties().remove(property).commit();
+      running.put(numbers(2));
+      assertThatThrownBy(running::commit).hasMessageContaining(property + " was removed");
+    }
+    assertThatThrownBy(() -> table.append(table.recordsFrom(0)))
+        .hasMessageContaining(property + " was removed");
+
+    table.table().updateProperties().set(property, offsets).commit();
+    assertThat(table.append(table.recordsFrom(0)).rows())
+        .containsExactlyInAnyOrder("Record(1)", "Record(2)");
+  }
+
+  @Test
   void losingOnePartitionRereadsTheOthersAndKeepsTheirOffsetsPending() {
     try (TestIcebergTask task = table.newTask()) {
       task.deliver(numbers(1));

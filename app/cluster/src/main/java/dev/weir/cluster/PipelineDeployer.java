@@ -24,6 +24,7 @@ import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.stream.Stream;
@@ -50,6 +51,7 @@ public record PipelineDeployer(
     Map<String, DeployedConnector> deployed = connect.connectors();
     Set<String> topics = admin.listTopics();
     var edits = new PipelineEditValidator(pipeline, RunHost.CLUSTER, kafka, admin);
+    edits.requireRemovable(Optional.empty());
     Map<String, ExistingTopic> existing = describeTopics(topics);
     DeploymentPlan plan = DeploymentPlan.of(edits.pipeline(), deployed, existing, Set.of());
     requirePlugins(plan);

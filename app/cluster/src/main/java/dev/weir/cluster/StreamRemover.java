@@ -18,6 +18,7 @@ import dev.weir.pipeline.model.Step;
 import dev.weir.pipeline.model.StepName;
 import dev.weir.pipeline.spi.SharedSourceDescriptor;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.EnumSet;
 import java.util.List;
@@ -45,6 +46,7 @@ public record StreamRemover(
    * other streams use keeps writing these streams too, because they would otherwise miss changes.
    */
   public void removeConnectors(StreamSelection selection) {
+    requireRemovable(selection);
     pauseIfMany(selection.withExclusiveReaders().connectors());
     deleteConnectors(selection);
   }
@@ -92,6 +94,7 @@ public record StreamRemover(
             .filter(stream -> streams.contains(stream.name()))
             .toList();
     requireNoDependentOperator(streams, managed.stream().map(PipelineStream::topic).toList());
+    requireRemovable(selection);
     selection.readers().stream()
         .filter(reader -> !selection.connectors().contains(reader))
         .forEach(reader -> removeFromReader(reader, streams));
@@ -261,6 +264,18 @@ public record StreamRemover(
     }
     pipeline.streams().forEach(stream -> streams.remove(stream.name()));
     return streams;
+  }
+
+  private void requireRemovable(StreamSelection selection) {
+    List<String> errors = new ArrayList<>();
+    for (PipelineStream stream : pipeline.streams()) {
+      Step step = stream.writer();
+      if (step.isSource() && selection.streams().contains(stream.name())) {
+        List<String> paths = step.asSource().paths(step, List.of());
+        step.asSource().removalError(step.name(), paths, Optional.empty()).ifPresent(errors::add);
+      }
+    }
+    ClusterException.throwIfAny(errors);
   }
 
   private void requireNoDependentOperator(Set<String> streams, List<String> removedTopics) {

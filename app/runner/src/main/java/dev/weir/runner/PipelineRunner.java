@@ -89,6 +89,7 @@ public final class PipelineRunner implements AutoCloseable {
               operatorThreads(declared),
               this::waitUntil);
       var edits = new PipelineEditValidator(declared, LastRunRecord.RunHost.RUN, kafka, admin);
+      edits.requireRemovable(Optional.of(options.stateDir()));
       edits.notes().forEach(note -> log.accept("warning: " + note));
       pipeline = edits.pipeline();
       RecordByOffsetReader reader = register(new RecordByOffsetReader(kafka));

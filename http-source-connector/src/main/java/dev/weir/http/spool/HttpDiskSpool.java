@@ -11,6 +11,7 @@ import java.time.Duration;
 import java.util.Iterator;
 import java.util.Map;
 import java.util.NavigableMap;
+import java.util.Optional;
 import java.util.TreeMap;
 
 /**
@@ -66,6 +67,11 @@ public final class HttpDiskSpool implements Closeable {
     }
     recoveredEnd = end;
     syncedEnd = end;
+  }
+
+  /** Finds a folder under {@code root} in which a task of the connector has unsent rows. */
+  public static Optional<Path> findUnsent(Path root, String connector) {
+    return HttpSpoolFolder.findWithFiles(root, connector);
   }
 
   public synchronized long end() {

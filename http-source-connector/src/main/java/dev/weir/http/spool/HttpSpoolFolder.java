@@ -19,10 +19,12 @@ import java.util.Collection;
 import java.util.Iterator;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Optional;
 import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 
 /** The folder of one task's spool, locked against other tasks. Its files are numbered in order. */
 final class HttpSpoolFolder implements Closeable {
@@ -71,6 +73,21 @@ final class HttpSpoolFolder implements Closeable {
       folder.close();
       throw e;
     }
+  }
+
+  /** A file is deleted once Kafka has its rows. A folder that cannot be listed counts as empty. */
+  static Optional<Path> findWithFiles(Path root, String connector) {
+    Pattern name = Pattern.compile(Pattern.quote(URLEncoder.encode(connector, UTF_8)) + "\\.\\d+");
+    return childrenOrEmpty(root, name)
+        .filter(folder -> childrenOrEmpty(folder, FILE_NAME).findAny().isPresent())
+        .findFirst();
+  }
+
+  private static Stream<Path> childrenOrEmpty(Path folder, Pattern name) {
+    return Stream.ofNullable(folder.toFile().list())
+        .flatMap(Stream::of)
+        .filter(name.asMatchPredicate())
+        .map(folder::resolve);
   }
 
   /** The oldest first. */

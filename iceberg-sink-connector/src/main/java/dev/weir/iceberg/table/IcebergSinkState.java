@@ -11,8 +11,11 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
+import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.Table;
+import org.apache.iceberg.TableMetadata;
 import org.apache.iceberg.util.PropertyUtil;
+import org.apache.kafka.connect.errors.ConnectException;
 
 /**
  * What a table stores about one sink. It is a table property, so it outlives expired snapshots, and
@@ -24,6 +27,9 @@ public record IcebergSinkState(
     @JsonProperty("version") int version,
     @JsonProperty("write_mode") IcebergWriteMode writeMode,
     @JsonProperty("offsets") Map<String, Long> offsets) {
+  /** In a snapshot's summary, names the connector that committed it. */
+  public static final String SUMMARY_KEY = "weir.sink";
+
   private static final int VERSION = 1;
   private static final String PREFIX = "weir.sink.";
 
@@ -41,6 +47,28 @@ public record IcebergSinkState(
             json ->
                 VersionedJsonCodec.read(
                     json.getBytes(UTF_8), IcebergSinkState.class, VERSION, name));
+  }
+
+  /**
+   * The state that a task writes by, which is empty before the sink's first commit.
+   *
+   * @throws ConnectException if someone has removed the state of a sink that appends
+   */
+  public static IcebergSinkState readOrEmpty(
+      TableMetadata table, String connector, IcebergWriteMode mode) {
+    Optional<IcebergSinkState> stored = read(table.properties(), connector);
+    if (stored.isEmpty()
+        && mode == IcebergWriteMode.APPEND
+        && table.snapshots().stream()
+            .map(Snapshot::summary)
+            .anyMatch(summary -> summary != null && connector.equals(summary.get(SUMMARY_KEY)))) {
+      throw new ConnectException(
+          ("the table property %s was removed, so the sink cannot tell which rows the table has."
+                  + " Restore it from the last metadata file that has it. To continue from the"
+                  + " consumer group's offsets, which can append rows twice, set it to %s")
+              .formatted(PREFIX + connector, empty(mode).toJson()));
+    }
+    return stored.orElse(empty(mode));
   }
 
   /** The connectors that have written to a table. */
@@ -73,6 +101,10 @@ public record IcebergSinkState(
   }
 
   public Map<String, String> toProperties(String connector) {
-    return Map.of(PREFIX + connector, new String(VersionedJsonCodec.write(this), UTF_8));
+    return Map.of(PREFIX + connector, toJson());
+  }
+
+  private String toJson() {
+    return new String(VersionedJsonCodec.write(this), UTF_8);
   }
 }

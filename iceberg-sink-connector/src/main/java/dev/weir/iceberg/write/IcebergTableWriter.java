@@ -172,7 +172,9 @@ final class IcebergTableWriter implements AutoCloseable {
     IcebergGuardedOperations guarded =
         new IcebergGuardedOperations(files.table(), base -> guard(base, head, deletes));
     try {
-      update(guarded.table(), head, deletes).commit();
+      SnapshotUpdate<?> update = update(guarded.table(), head, deletes);
+      update.set(IcebergSinkState.SUMMARY_KEY, connector);
+      update.commit();
     } catch (RuntimeException e) {
       mayBeCommitted |= guarded.reachedCatalog();
       if (!guarded.reachedCatalog()) {
@@ -210,9 +212,7 @@ final class IcebergTableWriter implements AutoCloseable {
   /** Deletes are right only for the snapshot that they were computed from. */
   private Map<String, String> guard(
       TableMetadata base, Optional<Long> head, DeleteWriteResult deletes) {
-    IcebergSinkState stored =
-        IcebergSinkState.read(base.properties(), connector)
-            .orElse(IcebergSinkState.empty(expected.writeMode()));
+    IcebergSinkState stored = IcebergSinkState.readOrEmpty(base, connector, expected.writeMode());
     if (newOffsets.keySet().stream()
         .anyMatch(id -> stored.nextOffset(id) != expected.nextOffset(id))) {
       throw new IcebergCommitConflict(

@@ -14,6 +14,7 @@ import java.util.Set;
 import java.util.TreeSet;
 import java.util.UUID;
 import java.util.WeakHashMap;
+import org.apache.iceberg.HasTableOperations;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.TableUtil;
 import org.apache.kafka.connect.errors.ConnectException;
@@ -47,8 +48,10 @@ final class IcebergTargetTable {
     uuid = table.uuid();
     key = first.key();
     stateAtOpen =
-        IcebergSinkState.read(table.properties(), options.connector())
-            .orElse(IcebergSinkState.empty(options.writeMode()));
+        IcebergSinkState.readOrEmpty(
+            ((HasTableOperations) table).operations().current(),
+            options.connector(),
+            options.writeMode());
     boolean isChangeLog = table.schema().findField(IcebergTableColumns.OP) != null;
     if (stateAtOpen.writeMode() != options.writeMode() || (options.isUpsert() && isChangeLog)) {
       throw new ConnectException(

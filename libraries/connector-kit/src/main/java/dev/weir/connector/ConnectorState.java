@@ -10,7 +10,11 @@ import java.util.HashMap;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Function;
+import org.apache.kafka.common.KafkaException;
+import org.apache.kafka.common.errors.AuthorizationException;
+import org.apache.kafka.common.errors.PolicyViolationException;
 import org.apache.kafka.common.errors.RetriableException;
+import org.apache.kafka.connect.errors.ConnectException;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -30,6 +34,10 @@ public final class ConnectorState implements AutoCloseable {
   public ConnectorState(Map<String, String> options) {
     kafka = KafkaClientFactory.of(options);
     topicName = StreamTopics.connectorState(TaskId.from(options).connector());
+  }
+
+  public String topicName() {
+    return topicName;
   }
 
   /** Reads the entries whose keys have a prefix, including those that other tasks have stored. */
@@ -77,6 +85,32 @@ public final class ConnectorState implements AutoCloseable {
   }
 
   private <T> T call(Function<CompactedStateTopic, T> action) {
+    try {
+      return callThroughOutage(action);
+    } catch (KafkaException e) {
+      throw explain(e);
+    }
+  }
+
+  /** Kafka's own refusals do not say which topic they are about, or what it is for. */
+  KafkaException explain(KafkaException error) {
+    if (!isCausedBy(error, AuthorizationException.class)
+        && !isCausedBy(error, PolicyViolationException.class)) {
+      return error;
+    }
+    // With no cause, since a status shows only the root cause.
+    return new ConnectException(
+        ("the connector keeps its state in the topic %s, but cannot use it (%s). Grant its Kafka"
+                + " user Create, Read and Write on that topic, or create it with one partition and"
+                + " cleanup.policy=compact and grant Read and Write. Then restart the task")
+            .formatted(topicName, error.getMessage()));
+  }
+
+  private static boolean isCausedBy(Exception error, Class<?> type) {
+    return type.isInstance(error) || type.isInstance(error.getCause());
+  }
+
+  private <T> T callThroughOutage(Function<CompactedStateTopic, T> action) {
     return RetryPolicy.OUTAGE.call(
         attempt -> {
           if (topic == null) {
@@ -93,9 +127,7 @@ public final class ConnectorState implements AutoCloseable {
   }
 
   private boolean shouldRetry(Exception error) {
-    if (closed
-        || !(error instanceof RetriableException
-            || error.getCause() instanceof RetriableException)) {
+    if (closed || !isCausedBy(error, RetriableException.class)) {
       return false;
     }
     warnings.warn(error.getMessage() + "; trying again");

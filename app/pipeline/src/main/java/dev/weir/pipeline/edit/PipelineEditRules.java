@@ -10,7 +10,9 @@ import dev.weir.pipeline.model.PipelineStream;
 import dev.weir.pipeline.model.Step;
 import dev.weir.pipeline.model.StepName;
 import dev.weir.pipeline.spi.SinkDescriptor.WriteMode;
+import dev.weir.pipeline.spi.SourceDescriptor;
 import dev.weir.pipeline.spi.SourceOrOperatorDescriptor;
+import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -38,6 +40,25 @@ record PipelineEditRules(
   /** Why the pipeline must not start, if there is a reason. */
   Optional<String> findViolation() {
     return pipeline.streams().stream().flatMap(this::violations).findFirst();
+  }
+
+  /** Why a source that the edit removes must stay, if there is a reason. */
+  Optional<String> findRemovalError(Optional<Path> stateDir) {
+    return previousSteps.entrySet().stream()
+        .filter(old -> !StepName.of(old.getKey()).isSink())
+        .filter(old -> steps().noneMatch(step -> step.name().equals(old.getKey())))
+        .flatMap(old -> removalErrors(old.getKey(), old.getValue(), stateDir))
+        .findFirst();
+  }
+
+  private Stream<String> removalErrors(String name, StepSummary old, Optional<Path> stateDir) {
+    return pipeline.types().all().stream()
+        .filter(type -> (old.kind() + " ").startsWith(type.label() + " "))
+        .flatMap(
+            type ->
+                type instanceof SourceDescriptor source
+                    ? source.removalError(name, old.paths(), stateDir).stream()
+                    : Stream.empty());
   }
 
   /** The summaries to store for the next run. */

@@ -10,6 +10,7 @@ import dev.weir.pipeline.model.Pipeline;
 import dev.weir.pipeline.model.PipelineStream;
 import dev.weir.pipeline.model.Step;
 import dev.weir.pipeline.model.StepName;
+import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -65,6 +66,14 @@ public final class PipelineEditValidator {
             .or(rules::findViolation);
     if (violation.isPresent()) {
       throw new ConfigException(violation.get());
+    }
+  }
+
+  /** Rejects the removal of a source that holds rows. {@code stateDir} is empty on a cluster. */
+  public void requireRemovable(Optional<Path> stateDir) {
+    Optional<String> error = rules.findRemovalError(stateDir);
+    if (error.isPresent()) {
+      throw new ConfigException(error.get());
     }
   }
 

@@ -9,6 +9,7 @@ import dev.weir.pipeline.model.Step;
 import dev.weir.pipeline.spi.StepDescriptor.ConnectorPlugin;
 import dev.weir.rows.RowType;
 import dev.weir.rowtransforms.RowTransformChain;
+import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -108,6 +109,15 @@ public abstract non-sealed class SourceDescriptor extends SourceOrOperatorDescri
   /** The source to run, given its {@link #paths}. */
   public Step withPaths(Step source, List<String> paths) {
     return source;
+  }
+
+  /**
+   * Why a source with these {@link #paths} must not be removed now, if it must not.
+   *
+   * @param stateDir the folder of {@code weir run}, or empty on a cluster
+   */
+  public Optional<String> removalError(String source, List<String> paths, Optional<Path> stateDir) {
+    return Optional.empty();
   }
 
   /** Why the source must not run with changed {@link #paths}, if it must not. */

@@ -13,6 +13,7 @@ import dev.weir.http.HttpSourceConnector;
 import dev.weir.http.read.BadHttpMessageException;
 import dev.weir.http.read.RequestBodyDecoder;
 import dev.weir.http.serve.HttpStreamRoute;
+import dev.weir.http.spool.HttpDiskSpool;
 import dev.weir.kafka.KafkaClientFactory;
 import dev.weir.local.LocalServerFiles;
 import dev.weir.pipeline.model.ConnectorConfigBuilder;
@@ -39,6 +40,8 @@ import java.util.stream.Stream;
 
 /** Describes the source {@code type: http}. Several streams can share a port. */
 public final class HttpSourceDescriptor extends SourceDescriptor {
+  private static final String RUN_SPOOL = "spool";
+
   public HttpSourceDescriptor() {
     super(
         "http",
@@ -165,13 +168,26 @@ public final class HttpSourceDescriptor extends SourceDescriptor {
         .map(old -> error.formatted(source.name(), old));
   }
 
+  @Override
+  public Optional<String> removalError(String source, List<String> paths, Optional<Path> stateDir) {
+    String error =
+        "%s has rows in its spool that got the answer 200 and are not yet in Kafka. Let it run"
+            + " until its spool-bytes metric is 0, and then remove it. To give those rows up,"
+            + " stop it and delete %s";
+    return Stream.concat(
+            paths.stream().map(Path::of), stateDir.map(dir -> dir.resolve(RUN_SPOOL)).stream())
+        .flatMap(root -> HttpDiskSpool.findUnsent(root, source).stream())
+        .findFirst()
+        .map(folder -> error.formatted(source, folder));
+  }
+
   /** A run always has a spool. */
   @Override
   public Map<String, String> runOptions(PipelineStream stream, Step source, RunContext run) {
     String configured = source.options().get(SPOOL_DIR);
     Path spool =
         configured == null
-            ? LocalServerFiles.createPrivateFolder(run.options().stateDir().resolve("spool"))
+            ? LocalServerFiles.createPrivateFolder(run.options().stateDir().resolve(RUN_SPOOL))
             : LocalServerFiles.createPrivateIfMissing(Path.of(configured));
     return Map.of(CommonSourceOptions.READ_ID, run.readId(), SPOOL_DIR, spool.toString());
   }

@@ -6,6 +6,7 @@ import dev.weir.audit.verify.MissingRecordCollector.LossKind;
 import dev.weir.audit.verify.OffsetRange;
 import dev.weir.audit.verify.SinkConversionEmulator;
 import dev.weir.audit.verify.SinkUnderVerification;
+import dev.weir.connector.ConnectorState;
 import dev.weir.connector.DefaultTempDirectory;
 import dev.weir.connector.dedup.SinkDeduplicator;
 import dev.weir.iceberg.convert.IcebergRecordKeys;
@@ -71,7 +72,9 @@ final class IcebergVerifier implements AutoCloseable {
     emulator = new SinkConversionEmulator(sink.config());
     IcebergRecordKeys recordKeys = new IcebergRecordKeys(options, topic -> true);
     converter = new IcebergRowConverter(options, tables, recordKeys);
-    deduplicator = new SinkDeduplicator(options, DefaultTempDirectory.PATH, recordKeys::rowKeyOf);
+    ConnectorState inMemory = new ConnectorState(Map.of());
+    deduplicator =
+        new SinkDeduplicator(options, DefaultTempDirectory.PATH, recordKeys::rowKeyOf, inMemory);
   }
 
   void verify() {

@@ -13,6 +13,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -112,6 +113,23 @@ class PipelineEditRulesTest {
     assertThat(edit(gateway.formatted("/a"), gateway.formatted("/a")).findViolation()).isEmpty();
     assertThat(edit(gateway.formatted("/a"), gateway.formatted("/b")).findViolation().orElseThrow())
         .contains("earlier spool_dir, /a");
+  }
+
+  @Test
+  void aGatewayIsNotRemovedWhileItsSpoolHasRows() throws IOException {
+    Path root = folder.resolve("spool");
+    Path spool = Files.createDirectories(root.resolve("p.a.0"));
+    Files.createFile(spool.resolve("lock"));
+    String other = "b: {" + FILES + "}";
+    String both = "a: {source: {type: http, port: 8080, spool_dir: '" + root + "'}}, " + other;
+    assertThat(edit(both, other).findRemovalError(Optional.empty())).isEmpty();
+
+    Files.createFile(spool.resolve("000000000000000001.spool"));
+    assertThat(edit(both, both).findRemovalError(Optional.empty())).isEmpty();
+    assertThat(edit(both, other).findRemovalError(Optional.empty()).orElseThrow())
+        .contains("p.a has rows in its spool", spool.toString());
+    assertThat(edit("a: {" + HTTP + "}, " + other, other).findRemovalError(Optional.of(folder)))
+        .isPresent();
   }
 
   @Test

@@ -1,5 +1,6 @@
 package dev.weir.connector.dedup;
 
+import dev.weir.connector.ConnectorState;
 import dev.weir.options.TypedConfig;
 import java.nio.file.Path;
 import java.util.Collection;
@@ -31,8 +32,17 @@ public final class SinkDeduplicator implements AutoCloseable {
       TypedConfig config,
       Path indexDirectory,
       Function<SinkRecord, Optional<ChangedRowKey>> rowKeyOf) {
+    this(config, indexDirectory, rowKeyOf, new ConnectorState(config.originalsStrings()));
+  }
+
+  /** For a caller that is not the sink, and so must leave the sink's state topic alone. */
+  public SinkDeduplicator(
+      TypedConfig config,
+      Path indexDirectory,
+      Function<SinkRecord, Optional<ChangedRowKey>> rowKeyOf,
+      ConnectorState state) {
     duplicates = new DuplicateFilter(config, indexDirectory);
-    staleChanges = new StaleChangeFilter(config, indexDirectory, rowKeyOf);
+    staleChanges = new StaleChangeFilter(config, indexDirectory, rowKeyOf, state);
   }
 
   /** Returns the batch with its duplicates marked. Call it before computing any record's order. */

@@ -6,6 +6,7 @@ import static java.util.Objects.requireNonNullElse;
 import dev.weir.connector.ConnectorState;
 import dev.weir.connector.SinkRecordOrigin;
 import dev.weir.connector.sink.SinkTransformSimulator;
+import dev.weir.kafka.KafkaAdmin;
 import dev.weir.kafka.KafkaClientFactory;
 import dev.weir.kafka.RecordIds;
 import dev.weir.options.ConfigDefBuilder;
@@ -67,6 +68,8 @@ public final class StaleChangeFilter implements AutoCloseable {
   private final boolean mergesTables;
   private final PartitionDedupIndexes indexes;
   private final DestinationSources sources;
+  private final PartitionCountGuard partitionCounts;
+  private final Optional<KafkaClientFactory> kafka;
   private @Nullable SinkTransformSimulator transforms;
   private @Nullable BatchKeyHashes prefetched;
 
@@ -92,11 +95,12 @@ public final class StaleChangeFilter implements AutoCloseable {
       ConnectorState state) {
     this.rowKeyOf = rowKeyOf;
     sources = new DestinationSources(state);
+    partitionCounts = new PartitionCountGuard(state);
     mergesTables = !Boolean.FALSE.equals(options.values().get(MERGE_TABLES));
     config = options.originalsStrings();
     // A rebuild runs the sink's transforms, which is safe only for Weir's own.
     boolean canRebuild = SinkTransformSimulator.firstThirdParty(config).isEmpty();
-    var kafka = KafkaClientFactory.of(options).filter(any -> canRebuild);
+    kafka = KafkaClientFactory.of(options).filter(any -> canRebuild);
     indexes = new PartitionDedupIndexes(kafka, directory, VALUE_LONGS, HORIZON, this::reload);
   }
 
@@ -177,7 +181,19 @@ public final class StaleChangeFilter implements AutoCloseable {
 
   /** Call this with each batch, before adding any of its records. */
   public void prepare(Collection<SinkRecord> batch) {
-    indexes.prepare(batch, StaleChangeFilter::isChange);
+    indexes.prepare(batch, this::startsIndex);
+  }
+
+  /** A topic that grows is assigned anew, so its count is checked at each partition's start. */
+  private boolean startsIndex(SinkRecord record) {
+    boolean isChange = isChange(record);
+    if (isChange && kafka.isPresent()) {
+      String topic = SinkRecordOrigin.partitionOf(record).topic();
+      try (KafkaAdmin admin = kafka.get().admin()) {
+        partitionCounts.requireUnchanged(topic, admin.topicId(topic), admin.partitionCount(topic));
+      }
+    }
+    return isChange;
   }
 
   /**
