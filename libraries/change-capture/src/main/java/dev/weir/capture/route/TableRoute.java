@@ -38,6 +38,7 @@ public final class TableRoute {
   private final CaptureStreamOptions options;
   private final StreamStateStore state;
   private boolean needsSnapshot;
+  private boolean snapshotReplacesRows;
   private @Nullable SnapshotOverlap overlap;
   private @Nullable TableRoutePlan plan;
   private int snapshotRequests;
@@ -62,6 +63,7 @@ public final class TableRoute {
     options = stream.options();
     state = stream.state();
     needsSnapshot = !state.get(table.toString()).snapshotDone();
+    snapshotReplacesRows = state.get(table.toString()).replacesRows();
   }
 
   public QualifiedTableName table() {
@@ -88,6 +90,7 @@ public final class TableRoute {
     closeOverlap();
     snapshotRequests++;
     state.requestSnapshot(table.toString());
+    snapshotReplacesRows = state.get(table.toString()).replacesRows();
   }
 
   /** Ends the snapshot, and returns the action to run once Kafka has its rows. */
@@ -210,10 +213,13 @@ public final class TableRoute {
     boolean counterparts = options.processor().needsCounterparts();
     List<Row> rows;
     try {
-      rows =
-          options.upsert()
-              ? converter.toUpserts(event, counterparts)
-              : converter.toRetractions(event, counterparts);
+      if (!options.upsert()) {
+        rows = converter.toRetractions(event, counterparts);
+      } else if (counterparts && snapshotReplacesRows && event.kind() == ChangeEventKind.SNAPSHOT) {
+        rows = List.of(converter.toReplacement(event));
+      } else {
+        rows = converter.toUpserts(event, counterparts);
+      }
     } catch (DecodeException e) {
       throw options.processor().transforms().redactIfMasked(e);
     }

@@ -59,6 +59,14 @@ public final class ChangeRowConverter {
         : List.of(tombstone(before), after.asChange(ChangeOperation.INSERT, table));
   }
 
+  /**
+   * Converts a snapshot's row to an update whose old row is unknown. A filter drops an insert that
+   * does not match, but turns this into a tombstone, which removes an earlier version that did.
+   */
+  public Row toReplacement(CapturedChange snapshotRow) {
+    return row(snapshotRow.after(), ChangeOperation.UPDATE_AFTER);
+  }
+
   /** Converts a change to full rows. An update yields the old row and then the new one. */
   public List<Row> toRetractions(CapturedChange change, boolean counterparts) {
     return switch (change.kind()) {

@@ -22,13 +22,16 @@ import org.jspecify.annotations.Nullable;
  * @param snapshotDone whether Kafka has a complete snapshot of it
  * @param definitions the last few, oldest first, since a restart rereads part of the log
  * @param snapshotId random, and the same for every attempt at one snapshot
+ * @param replacesRows whether the stream may have rows from before that snapshot
  */
 public record CapturedTableState(
     @JsonProperty("copied") boolean snapshotDone,
     @JsonProperty("definitions") List<TrackedTableSchema> definitions,
     @JsonProperty("snapshot") @JsonInclude(JsonInclude.Include.NON_NULL)
-        @Nullable String snapshotId) {
-  public static final CapturedTableState UNKNOWN = new CapturedTableState(false, List.of(), null);
+        @Nullable String snapshotId,
+    @JsonProperty("replaces") @JsonInclude(JsonInclude.Include.NON_DEFAULT) boolean replacesRows) {
+  public static final CapturedTableState UNKNOWN =
+      new CapturedTableState(false, List.of(), null, false);
   private static final int MAX_DEFINITIONS = 10;
 
   /** The state after an event, and the definition to use for the event's rows. */
@@ -45,11 +48,12 @@ public record CapturedTableState(
   }
 
   CapturedTableState withSnapshotDone() {
-    return new CapturedTableState(true, definitions, snapshotId);
+    return new CapturedTableState(true, definitions, snapshotId, false);
   }
 
   CapturedTableState withNewSnapshot() {
-    return new CapturedTableState(false, definitions, UUID.randomUUID().toString());
+    boolean hasRows = !definitions.isEmpty() && (snapshotDone || snapshotId != null);
+    return new CapturedTableState(false, definitions, UUID.randomUUID().toString(), hasRows);
   }
 
   /**
@@ -98,7 +102,8 @@ public record CapturedTableState(
     int dropped = Math.max(0, definitions.size() + 1 - MAX_DEFINITIONS);
     List<TrackedTableSchema> kept =
         Stream.concat(definitions.stream().skip(dropped), Stream.of(definition)).toList();
-    return new TableStateUpdate(new CapturedTableState(snapshotDone, kept, snapshotId), definition);
+    return new TableStateUpdate(
+        new CapturedTableState(snapshotDone, kept, snapshotId, replacesRows), definition);
   }
 
   /** The known columns, with the key columns as they are now. */

@@ -107,6 +107,18 @@ class CapturedTableStateTest {
   }
 
   @Test
+  void onlyALaterSnapshotReplacesRows() {
+    SchemaChangePolicy.SchemaChangeMode evolve = SchemaChangePolicy.SchemaChangeMode.EVOLVE;
+    observe(evolve, 10, "id int, a string", "id");
+    state = state.withNewSnapshot();
+    assertThat(state.replacesRows()).isFalse();
+
+    state = state.withSnapshotDone().withNewSnapshot();
+    observe(evolve, 20, "id int, a int", "id");
+    assertThat(state.replacesRows()).isTrue();
+  }
+
+  @Test
   void readsFormatOne() {
     String stored =
         """
@@ -122,6 +134,7 @@ class CapturedTableStateTest {
                         List.of("id"),
                         7,
                         new SinkStoppingSchemaChange(2, true, false, "w"))),
-                null));
+                null,
+                false));
   }
 }

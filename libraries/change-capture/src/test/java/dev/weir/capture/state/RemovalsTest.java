@@ -85,7 +85,7 @@ class RemovalsTest {
   void onlyRowsFromBeforeAStatementCanBeLeftBehind() {
     CapturedTableState table =
         new CapturedTableState(
-            true, List.of(new TrackedTableSchema("id int", List.of("id"), 20, null)), null);
+            true, List.of(new TrackedTableSchema("id int", List.of("id"), 20, null)), null, false);
 
     assertThat(CapturedTableState.UNKNOWN.hadRowsBefore(30)).isFalse();
     assertThat(table.hadRowsBefore(10)).isFalse();
