@@ -6,9 +6,6 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import dev.weir.iceberg.maintenance.IcebergTableMaintenance;
 import dev.weir.iceberg.table.IcebergTableFiles;
 import dev.weir.rows.RowHeaders;
-import java.io.IOException;
-import java.nio.file.Files;
-import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -16,51 +13,19 @@ import java.util.List;
 import java.util.Map;
 import java.util.Random;
 import java.util.Set;
-import java.util.concurrent.CancellationException;
-import java.util.concurrent.atomic.AtomicInteger;
-import java.util.stream.IntStream;
-import java.util.stream.Stream;
-import org.apache.iceberg.DeleteFile;
-import org.apache.iceberg.FileScanTask;
-import org.apache.iceberg.MetadataColumns;
 import org.apache.iceberg.PartitionKey;
-import org.apache.iceberg.Schema;
 import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.data.GenericRecord;
-import org.apache.iceberg.data.IcebergGenerics;
 import org.apache.iceberg.data.Record;
 import org.apache.iceberg.expressions.Expressions;
-import org.apache.iceberg.util.ContentFileUtil;
 import org.apache.kafka.connect.sink.SinkRecord;
-import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
-import org.junit.jupiter.params.provider.ValueSource;
 
-class IcebergUpsertTest {
-  private static final String OP = RowHeaders.OP;
-
-  private TestTable table;
-
-  @BeforeEach
-  void chooseAFolder(@TempDir Path folder) {
-    table = new TestTable(folder).with("write.mode", "upsert");
-  }
-
-  private SinkRecord put(int id, int n, String... headers) {
-    SinkRecord record =
-        table.record("{'id':" + id + "}", "{'id':%d,'n':%d}".formatted(id, n), headers);
-    record.headers().addString(RowHeaders.SCHEMA, "id int, n int");
-    return record;
-  }
-
-  private SinkRecord delete(int id, String... headers) {
-    return table.record("{'id':" + id + "}", null, headers);
-  }
-
+/** Which row a key has after changes, restarts and other writers. */
+class IcebergUpsertTest extends UpsertTableFixture {
   /** Another writer adds a row. */
   private void insert(int id, int n) {
     IcebergTableFiles files = table.files();
@@ -249,67 +214,6 @@ class IcebergUpsertTest {
   }
 
   @Test
-  void aTableThatIsUpgradedToFormat3KeepsItsDeletesAndACompactionKeepsRowIds() {
-    table
-        .append(IntStream.range(0, 20).mapToObj(id -> put(id, 0)).toList())
-        .append(List.of(delete(0)));
-    table.table().updateProperties().set("format-version", "3").commit();
-    table.append(List.of(delete(1)));
-    assertThat(table.rows()).hasSize(18);
-    Map<Object, Object> before = rowIds();
-    table.append(List.of(delete(2), delete(3), delete(4)));
-    assertThat(table.table().currentSnapshot().operation()).isEqualTo("replace");
-    assertThat(before).containsAllEntriesOf(rowIds()).doesNotContainValue(null);
-    assertThat(rowIds()).hasSize(15);
-  }
-
-  private Map<Object, Object> rowIds() {
-    Map<Object, Object> ids = new HashMap<>();
-    Schema schema = MetadataColumns.schemaWithRowLineage(table.table().schema());
-    IcebergGenerics.read(table.table())
-        .project(schema)
-        .build()
-        .forEach(row -> ids.put(row.getField("id"), row.getField("_row_id")));
-    return ids;
-  }
-
-  @ParameterizedTest
-  @CsvSource(
-      delimiter = '|',
-      quoteCharacter = '"',
-      textBlock =
-          """
-          tinyint | bigint | -1
-          string | string | 'é 😀'
-          bytes | bytes | 'AP8='
-          boolean | boolean | true
-          decimal(4,2) | decimal(30,2) | 1.5
-          date | date | '1969-12-31'
-          time | time | '10:00:00'
-          timestamp(3) | timestamp | '2024-05-20T10:00:00.5'
-          timestamp_tz | timestamp_tz | '2024-05-20T10:00:00+02:00'
-          """)
-  void aKeyOfAnyTypeFindsItsRowAfterARestartAndAWidening(String type, String wider, String json) {
-    String key = "{'k':" + json + ",'a':1}";
-    table
-        .with("partition.by", "k")
-        .append(List.of(table.record(key, key, RowHeaders.SCHEMA, "k " + type + ", a int")));
-    table.append(List.of(table.record(key, key, RowHeaders.SCHEMA, "a int, k " + wider)));
-    assertThat(table.rows()).hasSize(1);
-    assertThat(table.append(List.of(table.record(key, null))).rows()).isEmpty();
-  }
-
-  @Test
-  void retractionsMoveARowThatIsKeyedByTheSink() {
-    table.with("key.fields", "N");
-    put(1, 1, OP, "+I");
-    put(1, 1, OP, "-U");
-    put(1, 2, OP, "+U");
-    assertThat(table.append(table.recordsFrom(0)).rows()).containsExactly("Record(1, 2)");
-    assertThat(table.table().schema().identifierFieldNames()).containsExactly("n");
-  }
-
-  @Test
   void aCommitThatIsDueWaitsForTheSecondRowOfAnUpdate() {
     try (TestIcebergTask task = table.newTask()) {
       task.put(List.of(put(1, 1, OP, "+I"), put(1, 1, OP, "-U")));
@@ -319,130 +223,5 @@ class IcebergUpsertTest {
       task.put(List.of(put(1, 2, OP, "+U")));
       assertThat(task.writes().metrics().get("buffered-bytes")).isZero();
     }
-  }
-
-  @Test
-  void aKeyThatIsPlainTextStandsForTheOneKeyColumn() {
-    table.with("key.fields", "id").with("schema", "id int").addPartition();
-    table.append(
-        List.of(
-            table.record("1", "{'id':1}"), table.record("2", "{'id':2}"), table.record("1", null)));
-    assertThat(table.rows()).containsExactly("Record(2)");
-  }
-
-  @ParameterizedTest
-  @ValueSource(strings = {"parquet", "avro", "orc"})
-  void aDeleteFileNamesItsDataFileAsIcebergsOwnDo(String format) {
-    table
-        .with("maintenance", "false")
-        .with("iceberg.tables.auto-create-props.write.format.default", format)
-        .with("iceberg.tables.auto-create-props.write.orc.bloom.filter.columns", "id")
-        .with(
-            "iceberg.tables.auto-create-props.write.parquet.bloom-filter-enabled.column.id", "true")
-        .append(IntStream.range(0, 5).mapToObj(id -> put(id, 0)).toList())
-        .append(List.of(delete(1), delete(3)));
-
-    FileScanTask file = table.files().list().get(0);
-    assertThat(file.deletes())
-        .singleElement()
-        .extracting(ContentFileUtil::referencedDataFileLocation)
-        .isEqualTo(file.file().location());
-    assertThat(table.rows()).containsExactly("Record(0, 0)", "Record(2, 0)", "Record(4, 0)");
-  }
-
-  @Test
-  void rowsAreFoundWhenOneBufferFillsSeveralFiles() {
-    table
-        .with("maintenance", "false")
-        .with("iceberg.tables.auto-create-props.write.target-file-size-bytes", "1");
-    try (TestIcebergTask task = table.newTask()) {
-      task.put(IntStream.range(0, 2500).mapToObj(id -> put(id, 0)).toList());
-      task.commit();
-      task.put(IntStream.range(1, 2499).mapToObj(this::delete).toList());
-      task.commit();
-    }
-
-    assertThat(table.files().list()).hasSize(3);
-    assertThat(table.rows()).containsExactlyInAnyOrder("Record(0, 0)", "Record(2499, 0)");
-  }
-
-  @ParameterizedTest
-  @ValueSource(ints = {2, 3, 4})
-  void aCompactionThatIsStoppedLeavesNoFileBehind(int stopAtFile) throws IOException {
-    table.with("maintenance", "false").with("partition.by", "n");
-    for (int first : List.of(0, 4)) {
-      table.append(IntStream.range(first, first + 4).mapToObj(id -> put(id, id % 2)).toList());
-    }
-    table.append(List.of(delete(0), delete(1), delete(4), delete(5)));
-    List<Path> before = filesOnDisk();
-    AtomicInteger started = new AtomicInteger();
-    Runnable stop =
-        () -> {
-          if (started.incrementAndGet() == stopAtFile) {
-            throw new CancellationException();
-          }
-        };
-
-    assertThatThrownBy(
-            () ->
-                new IcebergTableMaintenance(table.files(), stop, String::valueOf).run(() -> false))
-        .isInstanceOf(CancellationException.class);
-    assertThat(filesOnDisk()).isEqualTo(before);
-  }
-
-  private List<Path> filesOnDisk() throws IOException {
-    try (Stream<Path> all = Files.walk(Path.of(table.table().location()))) {
-      return all.sorted().toList();
-    }
-  }
-
-  @Test
-  void aLargeDeleteFileIsNotWrittenAgainForAFewMoreDeletes() {
-    table
-        .with("maintenance", "false")
-        .append(IntStream.range(0, 10_010).mapToObj(id -> put(id, 0)).toList());
-    table.append(IntStream.rangeClosed(0, 10_000).mapToObj(this::delete).toList());
-    table.append(List.of(delete(10_001))).append(List.of(delete(10_002)));
-    assertThat(table.files().list().get(0).deletes())
-        .map(DeleteFile::recordCount)
-        .containsExactlyInAnyOrder(10_001L, 2L);
-    assertThat(table.rows()).hasSize(7);
-  }
-
-  @ParameterizedTest
-  @ValueSource(strings = {"{'id':1,'n':1}", "{'n':1}"})
-  void aKeyThatGetsOtherFieldsInTheMiddleOfABatchStopsTheTask(String key) {
-    put(1, 1);
-    table.record(key, "{'id':1,'n':1}", RowHeaders.SCHEMA, "id int, n int");
-    assertThatThrownBy(() -> table.append(table.recordsFrom(0)))
-        .hasMessageContaining("its key is [id], but rows have the key");
-  }
-
-  @Test
-  void whatCannotBeUpsertedRightIsRefused() {
-    assertThatThrownBy(() -> table.append("id int", "{'id':1}")).hasMessageContaining("has no key");
-    assertThatThrownBy(
-            () ->
-                table.append(
-                    List.of(table.record("{'id':null}", "{}", RowHeaders.SCHEMA, "id int"))))
-        .hasMessageContaining("field \"id\": it is missing or null");
-    assertThatThrownBy(
-            () ->
-                table
-                    .with("key.fields", "id")
-                    .append(List.of(put(1, 1)))
-                    .with("key.fields", "n")
-                    .append(List.of(put(1, 1))))
-        .hasMessageContaining("its key is [id], but rows have the key [n]");
-    table.addPartition();
-    assertThatThrownBy(() -> table.append(List.of(put(1, 1))))
-        .hasMessageContaining("is not keyed by n");
-    assertThatThrownBy(
-            () ->
-                table
-                    .with("key.fields", "")
-                    .with("write.mode", "append")
-                    .append(List.of(put(1, 1))))
-        .hasMessageContaining("it was written with another write.mode");
   }
 }
