@@ -17,6 +17,7 @@
     <it.parallelism>4</it.parallelism>
     <it.excludedTags>ci</it.excludedTags>
     <search.opensearch>false</search.opensearch>
+    <flink.version>2.2.1</flink.version>
   </properties>
 
   <dependencies>
@@ -104,8 +105,21 @@
     <dependency>
       <groupId>org.apache.flink</groupId>
       <artifactId>flink-table-api-java</artifactId>
-      <version>2.2.1</version>
+      <version>${flink.version}</version>
       <scope>test</scope>
+    </dependency>
+    <dependency>
+      <!-- Only to compile against. Flink runs in a process of its own. -->
+      <groupId>org.apache.flink</groupId>
+      <artifactId>flink-runtime</artifactId>
+      <version>${flink.version}</version>
+      <scope>test</scope>
+      <exclusions>
+        <exclusion>
+          <groupId>*</groupId>
+          <artifactId>*</artifactId>
+        </exclusion>
+      </exclusions>
     </dependency>
     <dependency>
       <groupId>org.snakeyaml</groupId>

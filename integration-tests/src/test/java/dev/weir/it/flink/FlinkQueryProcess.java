@@ -20,18 +20,33 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
 import java.util.concurrent.Executors;
 import org.apache.flink.configuration.Configuration;
+import org.apache.flink.runtime.minicluster.MiniCluster;
+import org.apache.flink.runtime.minicluster.MiniClusterConfiguration;
 import org.apache.flink.table.api.TableEnvironment;
 import org.apache.flink.table.api.TableResult;
 import org.apache.flink.types.RowKind;
 
 /**
- * Runs queries on real Flink, all in one JVM. A query that fails has its error in place of its
- * columns.
+ * Runs queries on real Flink, all on one cluster in one JVM. A query that fails has its error in
+ * place of its columns.
  */
 final class FlinkQueryProcess {
   static final String FAILED = "failed: ";
   private static final ObjectMapper JSON = new ObjectMapper();
   private static final String ANSWERS = "answers.json";
+  private static final int JOBS_AT_ONCE = 3;
+
+  /** The timeouts outlast any stall of a busy machine. */
+  private static final Map<String, String> SETTINGS =
+      Map.of(
+          "parallelism.default", "1",
+          "rest.bind-port", "0",
+          "taskmanager.memory.managed.size", 128 * JOBS_AT_ONCE + "m",
+          "taskmanager.memory.network.min", 64 * JOBS_AT_ONCE + "m",
+          "taskmanager.memory.network.max", 64 * JOBS_AT_ONCE + "m",
+          "heartbeat.timeout", "10 min",
+          "pekko.ask.timeout", "10 min",
+          "web.timeout", "10 min");
 
   private FlinkQueryProcess() {}
 
@@ -41,7 +56,7 @@ final class FlinkQueryProcess {
         FlinkSqlRunner.start(
             FlinkQueryProcess.class,
             JSON.writeValueAsString(queries),
-            Map.of("parallelism.default", "1"),
+            SETTINGS,
             List.of(("-Xmx2g -XX:+UseSerialGC " + Command.QUICK_START).split(" ")),
             folder,
             "com.fasterxml.jackson.core:jackson-databind:" + PackageVersion.VERSION)) {
@@ -50,29 +65,48 @@ final class FlinkQueryProcess {
     return JSON.readValue(folder.resolve(ANSWERS).toFile(), new TypeReference<>() {});
   }
 
-  public static void main(String[] settingsAndQueries) throws IOException {
+  public static void main(String[] settingsAndQueries) throws Exception {
     Properties settings = new Properties();
     try (InputStream in = Files.newInputStream(Path.of(settingsAndQueries[0]))) {
       settings.load(in);
     }
     Map<String, FlinkQuery> queries =
         JSON.readValue(new File(settingsAndQueries[1]), new TypeReference<>() {});
-    // A job mostly waits for its cluster to start and stop.
-    Executor threads = Executors.newFixedThreadPool(3);
+    Configuration cluster = startCluster(settings);
+    Executor threads = Executors.newFixedThreadPool(JOBS_AT_ONCE);
     Map<String, CompletableFuture<QueryAnswer>> running = new LinkedHashMap<>();
     queries.forEach(
         (name, query) ->
             running.put(
-                name, CompletableFuture.supplyAsync(() -> answer(query, settings), threads)));
+                name, CompletableFuture.supplyAsync(() -> answer(query, cluster), threads)));
     Map<String, QueryAnswer> answers = new LinkedHashMap<>();
     running.forEach((name, answer) -> answers.put(name, answer.join()));
     JSON.writeValue(new File(ANSWERS), answers);
     System.exit(0);
   }
 
-  private static QueryAnswer answer(FlinkQuery query, Properties settings) {
+  /**
+   * Returns the settings with which jobs use the cluster. By default each job would start its own,
+   * which costs more than the job does.
+   */
+  private static Configuration startCluster(Properties settings) throws Exception {
     Configuration configuration = new Configuration();
     settings.forEach((key, value) -> configuration.setString(key.toString(), value.toString()));
+    MiniCluster cluster =
+        new MiniCluster(
+            new MiniClusterConfiguration.Builder()
+                .setConfiguration(configuration)
+                .setNumSlotsPerTaskManager(JOBS_AT_ONCE)
+                .build());
+    cluster.start();
+    configuration.setString("execution.target", "remote");
+    configuration.setString(
+        "rest.port", Integer.toString(cluster.getRestAddress().get().getPort()));
+    return configuration;
+  }
+
+  private static QueryAnswer answer(FlinkQuery query, Configuration cluster) {
+    Configuration configuration = new Configuration(cluster);
     configuration.setString("table.local-time-zone", query.timeZone());
     configuration.setString("execution.runtime-mode", query.batch() ? "batch" : "streaming");
     try {
