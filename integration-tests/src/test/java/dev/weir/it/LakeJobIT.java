@@ -75,38 +75,27 @@ class LakeJobIT {
     send("-checks", plant.checks());
     pipeline += "        file_size: 8KB\n        tasks_max: 2\n";
     Map<String, List<String>> whenMarked = new HashMap<>();
-    Runnable checkMarkers =
-        () -> {
-          List<String> fresh =
-              lake.keys("/_SUCCESS").stream()
-                  .filter(marker -> !whenMarked.containsKey(marker))
-                  .toList();
-          List<String> files = lake.keys(".parquet");
-          fresh.forEach(marker -> whenMarked.put(marker, within(marker, files)));
-        };
     for (String suffix : List.of(".parquet", "/_SUCCESS")) {
       try (Command killed = run("--bounded")) {
         Eventually.polling()
             .pollInterval(Duration.ofMillis(500))
             .until(
-                () -> {
-                  checkMarkers.run();
-                  return !lake.keys(suffix).isEmpty() || !killed.process().isAlive();
-                });
+                () ->
+                    noteMarkers(whenMarked).stream().anyMatch(key -> key.endsWith(suffix))
+                        || !killed.process().isAlive());
         killed.assumeRunning();
       }
     }
     try (Command last = run("--bounded")) {
       Eventually.polling()
-          .pollInterval(Duration.ofMillis(500))
           .until(
               () -> {
-                checkMarkers.run();
+                noteMarkers(whenMarked);
                 return !last.process().isAlive();
               });
       last.succeeds();
     }
-    checkMarkers.run();
+    noteMarkers(whenMarked);
 
     assertThat(lake.joinedRows().equals(plant.expected())).as("each row once").isTrue();
     List<String> files = lake.keys(".parquet");
@@ -114,6 +103,23 @@ class LakeJobIT {
         .hasSize(120)
         .allSatisfy((marker, then) -> assertThat(then).isEqualTo(within(marker, files)));
     assertThat(lake.keys("")).filteredOn(key -> key.contains("_staged/_")).isEmpty();
+  }
+
+  /**
+   * Notes the files in the folder of each new marker, and returns all keys. A listing is costly and
+   * is no snapshot, so a second one follows only a new marker.
+   */
+  private List<String> noteMarkers(Map<String, List<String>> whenMarked) {
+    List<String> keys = lake.keys("");
+    List<String> fresh =
+        keys.stream()
+            .filter(key -> key.endsWith("/_SUCCESS") && !whenMarked.containsKey(key))
+            .toList();
+    if (!fresh.isEmpty()) {
+      List<String> files = lake.keys(".parquet");
+      fresh.forEach(marker -> whenMarked.put(marker, within(marker, files)));
+    }
+    return keys;
   }
 
   private static List<String> within(String marker, List<String> files) {

@@ -1,8 +1,6 @@
 package dev.weir.it.support;
 
-import static java.util.stream.Collectors.joining;
-
-import java.sql.Connection;
+import com.fasterxml.jackson.databind.JsonNode;
 import java.sql.DriverManager;
 import java.sql.ResultSet;
 import java.sql.SQLException;
@@ -16,6 +14,8 @@ import java.util.Map;
 import java.util.Random;
 import java.util.function.Supplier;
 import java.util.stream.IntStream;
+import org.duckdb.DuckDBAppender;
+import org.duckdb.DuckDBConnection;
 
 /** Input for the example's job, in no order, with repeated keys, null keys and filtered rows. */
 public record PlantExample(List<String> readings, List<String> checks) {
@@ -62,11 +62,11 @@ public record PlantExample(List<String> readings, List<String> checks) {
 
   /** The documents that the example should write, by DuckDB's FULL OUTER JOIN. */
   public List<String> expected() {
-    try (Connection duck = DriverManager.getConnection("jdbc:duckdb:");
+    try (DuckDBConnection duck = (DuckDBConnection) DriverManager.getConnection("jdbc:duckdb:");
         Statement sql = duck.createStatement()) {
       sql.execute("set autoinstall_known_extensions = false");
-      load(sql, "readings", readings, List.of("id", "x", "y", "type", "event_time"));
-      load(sql, "checks", checks, List.of("id", "z", "z1", "type", "event_time"));
+      load(duck, "readings", readings, List.of("id", "x", "y", "type", "event_time"));
+      load(duck, "checks", checks, List.of("id", "z", "z1", "type", "event_time"));
       List<String> names = List.of("window_start", "id", "x", "y", "z", "detail");
       List<String> documents = new ArrayList<>();
       for (ResultSet rows = sql.executeQuery(JOIN); rows.next(); ) {
@@ -87,23 +87,22 @@ public record PlantExample(List<String> readings, List<String> checks) {
     return TestIndex.documents(name + "-*").stream().sorted().toList();
   }
 
-  private static void load(Statement sql, String table, List<String> messages, List<String> columns)
+  /** Uses an appender, since DuckDB needs minutes and gigabytes to parse a long VALUES list. */
+  private static void load(
+      DuckDBConnection duck, String table, List<String> messages, List<String> columns)
       throws SQLException {
-    String rows =
-        messages.stream()
-            .map(Http::parse)
-            .map(
-                row ->
-                    columns.stream()
-                        .map(
-                            name ->
-                                row.get(name).isNull()
-                                    ? "null"
-                                    : "'" + row.get(name).asText() + "'")
-                        .collect(joining(",", "(", ")")))
-            .collect(joining(","));
-    sql.execute(
-        "create table %s as select * from (values %s) t(%s)"
-            .formatted(table, rows, String.join(",", columns)));
+    try (Statement sql = duck.createStatement()) {
+      sql.execute("create table %s (%s text)".formatted(table, String.join(" text, ", columns)));
+    }
+    try (DuckDBAppender rows = duck.createAppender(table)) {
+      for (String message : messages) {
+        JsonNode row = Http.parse(message);
+        rows.beginRow();
+        for (String column : columns) {
+          rows.append(row.get(column).asText(null));
+        }
+        rows.endRow();
+      }
+    }
   }
 }
