@@ -36,12 +36,14 @@ import org.apache.kafka.clients.producer.ProducerRecord;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Order;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 /** The shop example: two queries from SQS, Kafka and MySQL into Elasticsearch and Parquet. */
 @Tag("ci")
+@Order(2)
 class ShopQueryIT {
   private static TestMysql mysql;
 
@@ -98,13 +100,13 @@ class ShopQueryIT {
     orders.send(backlog);
     pay(shop.payments(0, ShopExample.MINUTES));
     try (Command killed = weir("run", "--bounded")) {
-      Eventually.holds(
-          () ->
-              assertThat(
-                      !killed.process().isAlive()
-                          || (kafka.topics().contains(name + ".sold")
-                              && kafka.endOffset(name + ".sold") > 0))
-                  .isTrue());
+      Eventually.polling()
+          .pollInterval(Duration.ofMillis(250))
+          .until(
+              () ->
+                  !killed.process().isAlive()
+                      || (kafka.topics().contains(name + ".sold")
+                          && kafka.endOffset(name + ".sold") > 0));
       killed.assumeRunning();
     }
     weir("run", "--bounded").succeeds();

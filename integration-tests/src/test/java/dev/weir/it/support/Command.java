@@ -21,6 +21,14 @@ public final class Command implements AutoCloseable {
    */
   public static final String QUICK_START = "-XX:TieredStopAtLevel=1 -XX:ReservedCodeCacheSize=240m";
 
+  /**
+   * For {@code weir}, unless a test sets WEIR_OPTS itself. Other tests keep the other core busy, so
+   * a parallel collector only costs. Loading classes would cause a full collection at each new size
+   * of the metaspace.
+   */
+  private static final String WEIR_OPTIONS =
+      QUICK_START + " -XX:+UseSerialGC -Xmn64m -XX:MetaspaceSize=256m";
+
   private final Process process;
   private final Path out;
   private final Path err;
@@ -34,7 +42,7 @@ public final class Command implements AutoCloseable {
               .directory(folder.toFile())
               .redirectOutput(out.toFile())
               .redirectError(err.toFile());
-      builder.environment().put("WEIR_OPTS", QUICK_START);
+      builder.environment().put("WEIR_OPTS", WEIR_OPTIONS);
       builder.environment().putAll(environment);
       builder.environment().put("JAVA_HOME", System.getProperty("java.home"));
       builder.environment().put("XDG_CACHE_HOME", BuiltArtifacts.WORK.resolve("cache").toString());

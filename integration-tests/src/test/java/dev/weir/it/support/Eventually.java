@@ -48,7 +48,7 @@ public final class Eventually {
     return await()
         .atMost(LIMIT)
         .pollDelay(Duration.ZERO)
-        .pollInterval(Duration.ofMillis(250))
+        .pollInterval(new ProportionalPollInterval())
         .pollInSameThread()
         .dontCatchUncaughtExceptions()
         .ignoreExceptionsMatching(Eventually::isFailedRead);

@@ -38,7 +38,7 @@ public final class TestWorker implements AutoCloseable {
 
   public TestWorker(LocalKafka.LocalWorkerSpec spec) {
     Map<String, String> environment = new HashMap<>(spec.environment());
-    environment.put("JDK_JAVA_OPTIONS", "-XX:+UseSerialGC");
+    environment.put("JDK_JAVA_OPTIONS", "-XX:+UseSerialGC -XX:MetaspaceSize=256m");
     settings =
         new LocalKafka.LocalWorkerSpec(
             spec.version(), spec.settings(), spec.connectors(), environment, spec.heap());
