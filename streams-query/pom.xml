@@ -12,6 +12,11 @@
   <name>Weir SQL queries</name>
   <description>Runs a query in Flink's SQL dialect on topics, exactly once, on Kafka Streams.</description>
 
+  <properties>
+    <!-- Surefire's JVMs. The rest of the build waits for these tests, so they get two cores. -->
+    <forkCount>2</forkCount>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>dev.weir</groupId>

@@ -15,12 +15,14 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Order;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 /** An edited pipeline resumes where it stopped, or is rejected before anything is written. */
 @Tag("ci")
+@Order(2)
 class EditsIT {
   private static final String NUMBERS = "select n from lake order by n";
 

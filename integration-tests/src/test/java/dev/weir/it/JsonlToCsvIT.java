@@ -33,7 +33,6 @@ import java.util.stream.Stream;
 import org.apache.kafka.clients.producer.ProducerRecord;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
-import org.junit.jupiter.api.Order;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.condition.DisabledIfSystemProperty;
 import org.junit.jupiter.api.io.TempDir;
@@ -41,7 +40,6 @@ import software.amazon.awssdk.core.ResponseBytes;
 import software.amazon.awssdk.services.s3.model.GetObjectResponse;
 
 /** The JSONL-to-CSV connector, on a stock worker and under {@code weir run}. */
-@Order(2)
 class JsonlToCsvIT {
   private static final TestBroker KAFKA = TestBroker.shared();
   private static TestWorker worker;

@@ -28,10 +28,12 @@ import org.apache.kafka.common.serialization.ByteArraySerializer;
 import org.apache.kafka.common.serialization.StringSerializer;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Order;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 /** The {@code kafka} source on a real broker. The schema registry is a fake. */
+@Order(2)
 class KafkaSourceIT {
   private static final String LAKE = "sinks: {lake: {type: files, path: lake}}";
   private static final String IDS = "select id from lake order by id";

@@ -27,12 +27,10 @@ import org.apache.kafka.clients.admin.NewTopic;
 import org.apache.kafka.clients.producer.ProducerRecord;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
-import org.junit.jupiter.api.Order;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 /** Tests third-party plugins under run and apply: Kafka's, and the one that the docs build. */
-@Order(2)
 class PluginsIT {
   private static final DocsPage PAGE = new DocsPage("build-a-plugin.md");
 

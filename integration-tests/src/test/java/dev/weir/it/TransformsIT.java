@@ -17,10 +17,12 @@ import java.util.List;
 import java.util.Map;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Order;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 /** Transforms, dead letters and replays under {@code weir run}, on its embedded broker. */
+@Order(2)
 class TransformsIT {
   private final String name = BuiltArtifacts.uniqueName();
 
