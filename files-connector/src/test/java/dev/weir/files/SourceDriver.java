@@ -10,7 +10,6 @@ import java.nio.file.StandardOpenOption;
 import java.nio.file.attribute.FileTime;
 import java.time.Instant;
 import java.util.ArrayList;
-import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -21,7 +20,7 @@ import org.apache.kafka.connect.source.SourceTaskContext;
 import org.apache.kafka.connect.storage.OffsetStorageReader;
 
 /** Runs the files source in a folder, and stores its offsets as a worker does. */
-final class SourceDriver implements SourceTaskContext, OffsetStorageReader, AutoCloseable {
+final class SourceDriver implements SourceTaskContext, AutoCloseable {
   final Map<Map<String, ?>, Map<String, Object>> offsets = new HashMap<>();
   final List<SourceRecord> records = new ArrayList<>();
 
@@ -104,24 +103,11 @@ final class SourceDriver implements SourceTaskContext, OffsetStorageReader, Auto
 
   @Override
   public OffsetStorageReader offsetStorageReader() {
-    return this;
+    return new InMemoryOffsetReader(offsets);
   }
 
   @Override
   public PluginMetrics pluginMetrics() {
     return null;
-  }
-
-  @Override
-  public <T> Map<String, Object> offset(Map<String, T> partition) {
-    return offsets.get(partition);
-  }
-
-  @Override
-  public <T> Map<Map<String, T>, Map<String, Object>> offsets(
-      Collection<Map<String, T>> partitions) {
-    Map<Map<String, T>, Map<String, Object>> found = new HashMap<>();
-    partitions.forEach(partition -> found.put(partition, offset(partition)));
-    return found;
   }
 }

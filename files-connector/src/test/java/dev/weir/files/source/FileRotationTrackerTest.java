@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import dev.weir.connector.ConnectorState;
+import dev.weir.files.InMemoryOffsetReader;
 import java.io.IOException;
 import java.nio.file.FileSystem;
 import java.nio.file.FileSystems;
@@ -14,19 +15,17 @@ import java.nio.file.StandardOpenOption;
 import java.nio.file.attribute.FileTime;
 import java.time.Instant;
 import java.util.ArrayList;
-import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import org.apache.kafka.connect.storage.OffsetStorageReader;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** Files that are renamed between two runs of a source that has a progress topic. */
-class FileRotationTrackerTest implements OffsetStorageReader {
+class FileRotationTrackerTest {
   private final Map<Map<String, ?>, Map<String, Object>> stored = new HashMap<>();
   private final ConnectorState state = new ConnectorState(Map.of());
   private final List<String> ids = new ArrayList<>();
@@ -229,7 +228,8 @@ class FileRotationTrackerTest implements OffsetStorageReader {
 
   private FileLister newTracker() {
     FileReadOptions options = new FileReadOptions(true, message -> List.of(), Optional.empty());
-    SourceFileOffsetLoader loader = new SourceFileOffsetLoader(this, folder.toString(), List.of());
+    SourceFileOffsetLoader loader =
+        new SourceFileOffsetLoader(new InMemoryOffsetReader(stored), folder.toString(), List.of());
     return new FileRotationTracker(
         new LocalFileGlob(folder.toString()), options, loader, state, true);
   }
@@ -268,18 +268,5 @@ class FileRotationTrackerTest implements OffsetStorageReader {
 
   private void touch(String name) throws IOException {
     Files.setLastModifiedTime(folder.resolve(name), FileTime.fromMillis(1000));
-  }
-
-  @Override
-  public <T> Map<String, Object> offset(Map<String, T> partition) {
-    return stored.get(partition);
-  }
-
-  @Override
-  public <T> Map<Map<String, T>, Map<String, Object>> offsets(
-      Collection<Map<String, T>> partitions) {
-    Map<Map<String, T>, Map<String, Object>> found = new HashMap<>();
-    partitions.forEach(partition -> found.put(partition, offset(partition)));
-    return found;
   }
 }
