@@ -13,8 +13,12 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.function.Function;
 import java.util.function.Supplier;
+import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.errors.FencedInstanceIdException;
+import org.apache.kafka.common.errors.TimeoutException;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /**
  * Runs an operator inside the {@link IsolatedClassLoader}. The Connect task is outside that loader,
@@ -28,13 +32,18 @@ public final class IsolatedOperatorHandle implements Supplier<@Nullable Throwabl
    */
   public static final String FOLDER = "weir.folder";
 
+  private static final Logger LOG = LoggerFactory.getLogger(IsolatedOperatorHandle.class);
+
   /** Connect does not tell a task that it is paused. It only stops polling it. */
   private static final Duration PAUSE_THRESHOLD = Duration.ofSeconds(1);
 
   private final Map<String, String> options;
   private final Function<Map<String, String>, OperatorConfig> parser;
   private final PeriodicThread pauseDetector;
-  private volatile OperatorInstance instance;
+
+  /** Null until Kafka has answered. */
+  private volatile @Nullable OperatorInstance instance;
+
   private volatile long lastPollNanos = System.nanoTime();
   private final FencedRestartLimit restartLimit = new FencedRestartLimit();
 
@@ -60,9 +69,14 @@ public final class IsolatedOperatorHandle implements Supplier<@Nullable Throwabl
   @Override
   public @Nullable Throwable get() {
     lastPollNanos = System.nanoTime();
-    Throwable failure = instance.failure().orElse(null);
+    OperatorInstance running = instance;
+    if (running == null) {
+      instance = start();
+      return null;
+    }
+    Throwable failure = running.failure().orElse(null);
     if (isFenced(failure) && restartLimit.tryAcquire(Instant.now())) {
-      instance.close();
+      running.close();
       instance = start();
       return null;
     }
@@ -72,16 +86,26 @@ public final class IsolatedOperatorHandle implements Supplier<@Nullable Throwabl
   @Override
   public void close() {
     pauseDetector.close();
-    instance.close();
+    Optional.ofNullable(instance).ifPresent(OperatorInstance::close);
   }
 
   private void checkPause() {
-    instance.setPaused(System.nanoTime() - lastPollNanos > PAUSE_THRESHOLD.toNanos());
+    boolean paused = System.nanoTime() - lastPollNanos > PAUSE_THRESHOLD.toNanos();
+    Optional.ofNullable(instance).ifPresent(running -> running.setPaused(paused));
   }
 
-  private OperatorInstance start() {
-    return StateDirectoryAllocator.startWithFallback(
-        options, resolved -> new OperatorInstance(parser.apply(resolved), Optional.empty()));
+  /** Returns null during an outage of Kafka, since Connect would never restart a failed task. */
+  private @Nullable OperatorInstance start() {
+    try {
+      return StateDirectoryAllocator.startWithFallback(
+          options, resolved -> new OperatorInstance(parser.apply(resolved), Optional.empty()));
+    } catch (KafkaException e) {
+      if (!(e.getCause() instanceof TimeoutException)) {
+        throw e;
+      }
+      LOG.warn("{}; trying again", e.getMessage());
+      return null;
+    }
   }
 
   private static boolean isFenced(@Nullable Throwable error) {
