@@ -45,7 +45,7 @@ public final class IsolatedOperatorHandle implements Supplier<@Nullable Throwabl
   private volatile @Nullable OperatorInstance instance;
 
   private volatile long lastPollNanos = System.nanoTime();
-  private final FencedRestartLimit restartLimit = new FencedRestartLimit();
+  private final OperatorRestartLimit restartLimit = new OperatorRestartLimit();
 
   public IsolatedOperatorHandle(
       Map<String, String> config, Function<Map<String, String>, OperatorConfig> parser) {
@@ -60,12 +60,7 @@ public final class IsolatedOperatorHandle implements Supplier<@Nullable Throwabl
         new PeriodicThread("watching for a pause", Duration.ofMillis(100), this::checkPause);
   }
 
-  /**
-   * Returns why the operator has stopped, or null while it runs.
-   *
-   * <p>A task that Connect has abandoned may still join the group, and fence its replacement. The
-   * task that Connect still polls is the right one, so it restarts.
-   */
+  /** Returns why the operator has stopped, or null while it runs. */
   @Override
   public @Nullable Throwable get() {
     lastPollNanos = System.nanoTime();
@@ -75,7 +70,7 @@ public final class IsolatedOperatorHandle implements Supplier<@Nullable Throwabl
       return null;
     }
     Throwable failure = running.failure().orElse(null);
-    if (isFenced(failure) && restartLimit.tryAcquire(Instant.now())) {
+    if (needsRestart(failure) && restartLimit.tryAcquire(Instant.now())) {
       running.close();
       instance = start();
       return null;
@@ -108,8 +103,15 @@ public final class IsolatedOperatorHandle implements Supplier<@Nullable Throwabl
     }
   }
 
-  private static boolean isFenced(@Nullable Throwable error) {
+  /**
+   * A task that Connect has abandoned may still join the group, and fence its replacement. The task
+   * that Connect still polls is the right one. And Kafka Streams fails if it resumes while it has
+   * only standby tasks to restore (KAFKA-20731).
+   */
+  static boolean needsRestart(@Nullable Throwable error) {
     return error instanceof FencedInstanceIdException
-        || (error != null && isFenced(error.getCause()));
+        || (error instanceof IllegalStateException
+            && String.valueOf(error.getMessage()).contains("transit to update standby tasks"))
+        || (error != null && needsRestart(error.getCause()));
   }
 }

@@ -9,6 +9,7 @@ import java.util.Map;
 import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.errors.TimeoutException;
 import org.apache.kafka.common.errors.TopicAuthorizationException;
+import org.apache.kafka.streams.errors.StreamsException;
 import org.junit.jupiter.api.Test;
 
 class IsolatedOperatorHandleTest {
@@ -27,5 +28,20 @@ class IsolatedOperatorHandleTest {
       assertThat(handle.get()).isNull();
       assertThatThrownBy(handle::get).isSameAs(denied);
     }
+  }
+
+  @Test
+  void restartsAfterKafkaStreamsFailsToResumeAStandbyTask() {
+    String message =
+        "The changelog reader is not restoring active tasks (is STANDBY_UPDATING) while trying to"
+            + " transit to update standby tasks: {}";
+
+    assertThat(IsolatedOperatorHandle.needsRestart(stateUpdaterFailure(message))).isTrue();
+    assertThat(IsolatedOperatorHandle.needsRestart(stateUpdaterFailure("another error"))).isFalse();
+  }
+
+  private static KafkaException stateUpdaterFailure(String message) {
+    return OperatorInstance.failureOf(
+        new StreamsException("The state updater died", new IllegalStateException(message)));
   }
 }

@@ -6,10 +6,10 @@ import java.time.Instant;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 
-class FencedRestartLimitTest {
+class OperatorRestartLimitTest {
   @Test
   void aTaskRestartsAfterAnyNumberOfRareFencingsButNotAfterSixInARow() {
-    FencedRestartLimit limit = new FencedRestartLimit();
+    OperatorRestartLimit limit = new OperatorRestartLimit();
     assertThat(
             IntStream.range(0, 100)
                 .allMatch(hour -> limit.tryAcquire(Instant.ofEpochSecond(3600L * hour))))

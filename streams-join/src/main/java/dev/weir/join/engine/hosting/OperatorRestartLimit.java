@@ -6,10 +6,10 @@ import java.util.ArrayDeque;
 import java.util.Deque;
 
 /**
- * Limits how often a fenced task rejoins its group. A rebalance fences a task only rarely, but
- * another connector with the same {@code application.id} fences it every time that it rejoins.
+ * Limits how often a task restarts its operator. A rebalance fences a task only rarely, but another
+ * connector with the same {@code application.id} fences it every time that it rejoins.
  */
-final class FencedRestartLimit {
+final class OperatorRestartLimit {
   private static final int MAX_RESTARTS = 5;
   private static final Duration PERIOD = Duration.ofMinutes(10);
 
