@@ -20,7 +20,8 @@ final class DebeziumLogLevels {
 
   private DebeziumLogLevels() {}
 
-  static void raise() {
+  /** Log4j stores a level before it applies it. A second task must not look in between. */
+  static synchronized void raise() {
     LEVELS.forEach(
         (name, level) -> {
           if (isEnabledBelow(name, level)
