@@ -5,6 +5,7 @@ import static dev.weir.kafka.FutureResults.await;
 import dev.weir.pipeline.model.ConnectorConfigBuilder;
 import dev.weir.pipeline.model.Pipeline;
 import dev.weir.pipeline.model.RequiredPlugins;
+import dev.weir.pipeline.model.SharedReader;
 import dev.weir.pipeline.model.Step;
 import dev.weir.pipeline.yaml.YamlMapping;
 import java.util.HashSet;
@@ -80,6 +81,14 @@ final class RunPreconditions {
     return Optional.empty();
   }
 
+  /** An option as the file spells it. A shared reader's options also name their stream. */
+  static String fileKey(String option) {
+    String[] parts = option.split("\\.", 3);
+    return parts.length == 3 && parts[0].equals(SharedReader.STREAMS)
+        ? "streams.%s.source.%s".formatted(parts[1], YamlMapping.yamlKey(parts[2]))
+        : YamlMapping.yamlKey(option);
+  }
+
   private static void validate(Step step) {
     Connector connector;
     try {
@@ -91,7 +100,7 @@ final class RunPreconditions {
     }
     for (ConfigValue value : connector.validate(step.offlineOptions()).configValues()) {
       if (!value.errorMessages().isEmpty()) {
-        String fileKey = YamlMapping.yamlKey(value.name());
+        String fileKey = fileKey(value.name());
         String message = value.errorMessages().get(0).replace(value.name() + ": ", fileKey + ": ");
         throw new RunFailedException(step.name() + ": " + message);
       }

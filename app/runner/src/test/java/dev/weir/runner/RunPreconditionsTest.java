@@ -55,6 +55,13 @@ class RunPreconditionsTest {
   }
 
   @Test
+  void namesAnOptionAsTheFileDoes() {
+    assertThat(RunPreconditions.fileKey("connection.url")).isEqualTo("connection_url");
+    assertThat(RunPreconditions.fileKey("streams.web-orders.key.fields"))
+        .isEqualTo("streams.web-orders.source.key_fields");
+  }
+
+  @Test
   void aFolderWithACommaIsRejectedBecauseKafkaWouldSplitItsPath() {
     assertThatThrownBy(() -> run("{source: {type: files, path: in.jsonl}}", folder.resolve("a,b")))
         .hasMessageContaining("has a comma in it");
