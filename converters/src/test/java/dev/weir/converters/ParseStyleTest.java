@@ -128,7 +128,7 @@ class ParseStyleTest {
   void keepsTheNanosecondsOfAnEventWithItsOwnSchema(String type, String value) {
     String event =
         ("{'schema':{'fields':[{'field':'after','fields':[{'field':'v','name':'io.debezium.time.%s'}]}]},"
-                + "'payload':{'op':'c','after':{'v':%s}}}")
+             + "'payload':{'op':'c','after':{'v':%s}}}")
             .formatted(type, value);
     assertThat(read("weir", "error", "debezium_json", "v timestamp(9)", event))
         .singleElement()

@@ -37,10 +37,10 @@ final class PartitionCountGuard {
     } else if (partitions > first.partitions()) {
       throw new ConnectException(
           ("the topic %s has grown from %d to %d partitions, so keys have moved, and an older"
-                  + " change could win over a newer one. Start over with a new stream name,"
-                  + " fresh_start: true and an empty destination. If the sink keeps only current rows,"
-                  + " and had no lag when the topic grew, you can instead delete the topic %s and"
-                  + " restart the sink")
+               + " change could win over a newer one. Start over with a new stream name,"
+               + " fresh_start: true and an empty destination. If the sink keeps only current rows,"
+               + " and had no lag when the topic grew, you can instead delete the topic %s and"
+               + " restart the sink")
               .formatted(topic, first.partitions(), partitions, state.topicName()));
     }
   }
