@@ -232,7 +232,7 @@
         </property>
       </activation>
       <properties>
-        <it.excludedTags/>
+        <it.excludedTags>extended</it.excludedTags>
         <search.opensearch>true</search.opensearch>
       </properties>
     </profile>

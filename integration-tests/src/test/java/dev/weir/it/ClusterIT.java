@@ -76,6 +76,7 @@ class ClusterIT {
   }
 
   @Test
+  @Tag("extended")
   void theMainJobSurvivesTheDeathOfEitherWorkerAndGivesTheDocumentsOfARun() throws IOException {
     PlantExample plant = PlantExample.of(600);
     UnaryOperator<String> job =

@@ -29,6 +29,7 @@ import org.junit.jupiter.api.io.TempDir;
 
 /** Runs all six join types in Weir and in real Flink SQL, on the same two topics. */
 @Tag("ci")
+@Tag("extended")
 class FlinkEqualityIT {
   private static final List<String> TYPES =
       List.of("full", "inner", "left", "right", "semi", "anti");

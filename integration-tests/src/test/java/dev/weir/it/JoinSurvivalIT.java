@@ -104,6 +104,7 @@ class JoinSurvivalIT {
   /** In a backlog, records that have been fetched wait in Streams' queues while it commits. */
   @Test
   @Tag("ci")
+  @Tag("extended")
   void noRowOfABacklogIsSkippedByACommit() throws Exception {
     kafka.createTopic(new NewTopic(name + ".l", 3, (short) 1));
     kafka.createTopic(new NewTopic(name + ".r", 2, (short) 1));

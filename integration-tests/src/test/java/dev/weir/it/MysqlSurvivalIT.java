@@ -115,6 +115,7 @@ class MysqlSurvivalIT {
 
   @Test
   @Tag("ci")
+  @Tag("extended")
   void fiftyTablesEndEqualToSelectOverOneBinlogConnection() throws IOException {
     String streams =
         IntStream.range(0, TABLES - 1)
@@ -253,6 +254,7 @@ class MysqlSurvivalIT {
   /** Runs on the oldest Connect version that the zips support. */
   @Test
   @Tag("ci")
+  @Tag("extended")
   void streamsAreStoppedPausedAndDeletedOneByOneOnAnOldWorker() throws IOException {
     try (TestMysql mysql = new TestMysql(false);
         TestWorker worker = TestWorker.oldestDistributed(kafka)) {

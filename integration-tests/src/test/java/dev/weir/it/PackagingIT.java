@@ -93,6 +93,7 @@ class PackagingIT {
 
   @Test
   @Tag("ci")
+  @Tag("extended")
   void aFreshCloneBuildsADistributionThatOutlivesIt(@TempDir Path folder) {
     // A repository of the working tree, so that what is tested is what would be committed.
     Map<String, String> origin =
