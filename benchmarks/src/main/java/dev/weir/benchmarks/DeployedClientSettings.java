@@ -31,19 +31,26 @@ final class DeployedClientSettings {
             schema: id int
           sinks:
             sink: {type: elasticsearch, connection_url: "http://127.0.0.1:1", index: i}
+            lake: {type: iceberg, table: a.b, catalog: {type: hadoop, warehouse: lake}}
         http:
           source: {type: http, port: 1024}
       """;
 
-  private static final Map<String, String> SOURCE_STEPS =
-      Map.of("dev.weir.sqs.SqsSourceConnector", "sqs", "dev.weir.http.HttpSourceConnector", "http");
+  private static final Map<String, String> STEPS =
+      Map.of(
+          "dev.weir.sqs.SqsSourceConnector",
+          "sqs",
+          "dev.weir.http.HttpSourceConnector",
+          "http",
+          "dev.weir.iceberg.IcebergSinkConnector",
+          "sqs.lake");
 
   private DeployedClientSettings() {}
 
-  /** Returns them as the connector's options. All sinks get the same. */
+  /** Returns them as the connector's options. All other sinks get the same. */
   static Map<String, String> of(Map<String, String> connector, BenchmarkEnvironment env) {
     Path folder = LocalServerFiles.createFolder(env.workDir.resolve("defaults"));
-    String step = SOURCE_STEPS.getOrDefault(connector.get("connector.class"), "sqs.sink");
+    String step = STEPS.getOrDefault(connector.get("connector.class"), "sqs.sink");
     Properties rendered = new Properties();
     try {
       Files.writeString(folder.resolve("defaults.yaml"), PIPELINE);

@@ -36,6 +36,7 @@ public final class KafkaClientTuning {
       defaults.putAll(step.asSource().producerTuning(step));
     } else if (!step.isOperator()) {
       defaults.putAll(CONSUMER);
+      defaults.putAll(step.asSink().consumerTuning());
     }
     String prefix = step.isSource() ? "producer.override." : "consumer.override.";
     Map<String, String> options = new TreeMap<>();

@@ -103,4 +103,9 @@ public abstract non-sealed class SinkDescriptor extends StepDescriptor {
   public Optional<String> unverifiableReason() {
     return Optional.of("Weir does not read its destination");
   }
+
+  /** Consumer settings that make this sink faster, and replace those that all sinks get. */
+  public Map<String, String> consumerTuning() {
+    return Map.of();
+  }
 }

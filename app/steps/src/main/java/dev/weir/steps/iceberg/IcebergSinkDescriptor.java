@@ -106,6 +106,12 @@ public final class IcebergSinkDescriptor extends SinkDescriptor implements Verif
     return new IcebergOptions(config).deadLettersRefused();
   }
 
+  /** The task holds two polls' records at once, which each garbage collection must copy. */
+  @Override
+  public Map<String, String> consumerTuning() {
+    return Map.of("max.poll.records", "500");
+  }
+
   @Override
   public boolean commitsPromptly() {
     return false;
